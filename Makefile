@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export ORT_DISABLE_TELEMETRY := 1
+
+.PHONY: install test lint types clean
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml setup.py $(wildcard native/*.pyx native/*.h)
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[training,dev]"
+	touch $@
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint native
+
+# mypy cannot follow setup.py's folder mapping, so it checks a copy laid out as installed.
+types: install
+	rm -rf build/types && mkdir -p build/types
+	cp -R edge build/types/hemlight && cp -R native training build/types/hemlight
+	MYPYPATH=build/types $(BIN)/mypy build/types/hemlight
+
+clean:
+	rm -rf .venv build native/*.so *.egg-info

@@ -1,0 +1,38 @@
+"""The `hemlight` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from hemlight.cli.output import Status, print_json
+from hemlight.errors import HemlightError
+
+COMMANDS = {
+    "measure": ("hemlight.cli.measure", "measure garments in photos"),
+    "grade": ("hemlight.cli.grade", "grade the smoothness of cloth under raking light"),
+    "calibrate": ("hemlight.cli.calibrate", "find the lens and the table from views of a board"),
+    "board": ("hemlight.cli.board", "make a calibration board to print"),
+    "chart": ("hemlight.cli.chart", "show how a size chart is read"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return the exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="hemlight", description="Garment inspection by camera.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (module_name, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:  # the others' imports would only slow the start
+            module = importlib.import_module(module_name)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        return int(arguments.run(arguments))
+    except HemlightError as error:
+        print(f"hemlight: {error}", file=sys.stderr)
+        if getattr(arguments, "json", False):
+            print_json({"error": str(error)})
+        return Status.ERROR

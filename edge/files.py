@@ -1,0 +1,26 @@
+"""Reading and writing whole files, with errors that name the file."""
+
+from pathlib import Path
+
+from hemlight.errors import HemlightError
+
+
+def read_file(path: Path, limit_mb: int) -> bytes:
+    """Return a file's bytes, refusing one of more than `limit_mb` megabytes."""
+    try:
+        if path.stat().st_size > limit_mb * 1_000_000:
+            raise HemlightError(f"{path} is larger than the limit of {limit_mb} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise HemlightError(f"cannot read {path}: {error.strerror}") from error
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Write a file so that a failure leaves any earlier one whole."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise HemlightError(f"cannot write {path}: {error.strerror}") from error

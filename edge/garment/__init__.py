@@ -1,0 +1,1 @@
+"""From a frame to an outline, parts, landmarks and measures."""

@@ -1,0 +1,1 @@
+"""The bundle of weights, and the starter weights that ship in the package."""

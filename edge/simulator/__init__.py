@@ -1,0 +1,1 @@
+"""Garments and cloth whose true dimensions and grades are known."""

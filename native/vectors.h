@@ -1,0 +1,12 @@
+/* In C because Cython cannot put an attribute on a function.
+ *
+ * A function that returns `wide_void` is compiled once for each x86 vector width, and the loader
+ * picks the widest that the machine has. NEON is the baseline on 64-bit ARM and needs no choice.
+ */
+#include <stdlib.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
+#define wide_void __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) void
+#else
+#define wide_void void
+#endif

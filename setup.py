@@ -1,0 +1,45 @@
+"""Maps the three source folders onto one package and compiles the kernels."""
+
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+FOLDERS = {"hemlight": "edge", "hemlight.native": "native", "hemlight.training": "training"}
+
+# Not -ffast-math: it would switch on flush-to-zero for the whole process.
+GCC_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
+
+kernels = [
+    Extension(
+        f"hemlight.native.{source.stem}",
+        [source.as_posix()],
+        include_dirs=["native"],
+        depends=["native/vectors.h"],
+        extra_compile_args=["/O2"] if sys.platform == "win32" else GCC_FLAGS,
+    )
+    for source in sorted(Path("native").glob("*.pyx"))
+]
+
+setup(
+    package_dir=FOLDERS,
+    packages=[
+        name
+        for root, folder in FOLDERS.items()
+        for name in (root, *(f"{root}.{child}" for child in find_packages(folder)))
+    ],
+    package_data={"": ["py.typed", "*.pyi", "**/*.json", "**/*.jsonl", "**/*.onnx", "**/*.toml"]},
+    include_package_data=False,
+    ext_modules=cythonize(
+        kernels,
+        build_dir="build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "cdivision": True,
+            "initializedcheck": False,
+        },
+    ),
+)
