@@ -1,0 +1,34 @@
+"""What measuring a garment returns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hemlight.arrays import Points
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A flat measure and its 95% interval. A paired one is the mean of its `sides`."""
+
+    value_mm: float
+    low_mm: float
+    high_mm: float
+    sides: "dict[str, Measure] | None" = None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One garment, read from one picture.
+
+    `verdict` is None for a good reading that was held against no chart. A `recheck` has `reasons`
+    and best-guess landmarks. A garment that could not be read, or has no scale, has no measures.
+    `landmarks`, `parts` and the measures' `lines` are in pixels of the picture.
+    """
+
+    type: str | None
+    verdict: Literal["pass", "fail", "recheck"] | None
+    reasons: list[str]
+    landmarks: dict[str, tuple[float, float]] = field(default_factory=dict)
+    measures: dict[str, Measure] = field(default_factory=dict)
+    parts: dict[str, Points] = field(default_factory=dict, repr=False, compare=False)
+    lines: dict[str, list[Points]] = field(default_factory=dict, repr=False, compare=False)

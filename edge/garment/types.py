@@ -1,0 +1,121 @@
+"""Garment types: their landmarks, parts and measures, as data."""
+
+import functools
+import re
+from pathlib import Path
+from typing import Literal, Self
+
+import msgspec
+
+Side = Literal["left", "right"]
+_SIDE = re.compile(r"(?<=_)(left|right)$")
+
+
+def twin(name: str) -> str:
+    """The name of the same landmark or part on the other side, or the name itself."""
+    return _SIDE.sub(lambda side: "left" if side[0] == "right" else "right", name)
+
+
+def in_words(part: str) -> str:
+    """What a worker calls the region of a part: `sleeve_inner_left` is the "left sleeve"."""
+    side = _SIDE.search(part)
+    region = part.split("_")[0]
+    return f"{side[0]} {region}" if side else region
+
+
+class Definition(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Where a measure runs. See docs/garment-types.md.
+
+    A point is a landmark, or the stem of a pair (`waist`), which means the middle of the two.
+    """
+
+    between: tuple[str, ...] = ()
+    along: tuple[str, ...] = ()
+    across: tuple[str, ...] = ()
+    down_to: tuple[str, ...] = ()
+    at: tuple[str, ...] = ()
+    share: float = 0.0
+    down_mm: float = 0.0
+    square_to: tuple[str, ...] = ()
+    hidden: bool = False
+
+    def mirrored(self) -> Self:
+        named = ("between", "along", "across", "down_to", "at", "square_to")
+        twins = {field: tuple(map(twin, getattr(self, field))) for field in named}
+        twins["along"] = twins["along"][::-1]  # a mirror turns clockwise into anticlockwise
+        return msgspec.structs.replace(self, **twins)
+
+    @property
+    def points(self) -> tuple[str, ...]:
+        return self.between + self.along + self.at
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return self.across + self.down_to + self.square_to
+
+    @property
+    def paired(self) -> bool:
+        """Whether the measure lies on one side only, and so has a twin on the other."""
+        return any(set(names) != set(map(twin, names)) for names in (self.points, self.parts))
+
+
+class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+    """Landmarks go clockwise on the upright garment; part i runs from landmark i to the next."""
+
+    name: str
+    landmarks: tuple[str, ...]
+    parts: tuple[str, ...]
+    axis: tuple[str, str]
+    measures: dict[str, Definition] = {}
+
+    def __post_init__(self) -> None:
+        if len(set(self.landmarks)) < 3 or len(set(self.parts)) != len(set(self.landmarks)):
+            raise ValueError("a type needs three or more landmarks, and one part for each")
+        for name, measure in self.measures.items():
+            ends = (measure.between, measure.along, measure.across, measure.at + measure.down_to)
+            needs_point = bool(measure.across or measure.down_to)
+            kinds = sum(
+                map(bool, (measure.between, measure.along, measure.across, measure.down_to))
+            )
+            if kinds != 1 or needs_point != bool(measure.at) or 2 not in map(len, ends):
+                raise ValueError(f"measure {name} must run between, along, across or down_to")
+        points = {point for measure in self.measures.values() for point in measure.points}
+        parts = {part for measure in self.measures.values() for part in measure.parts}
+        unknown = (points | set(self.axis)) - set(self.points) | parts - set(self.parts)
+        if unknown:
+            raise ValueError(f"{self.name} has no landmark or part named {min(unknown)}")
+
+    @functools.cached_property
+    def points(self) -> dict[str, list[int]]:
+        """For each name that a definition may use as a point, the landmarks it is the mean of."""
+        points: dict[str, list[int]] = {}
+        for index, name in enumerate(self.landmarks):
+            for alias in {name, _SIDE.sub("", name).removesuffix("_")}:
+                points.setdefault(alias, []).append(index)
+        return points
+
+    @functools.cached_property
+    def twins(self) -> list[int]:
+        """For each landmark, the index of its mirror image."""
+        return [self.landmarks.index(twin(name)) for name in self.landmarks]
+
+    @functools.cached_property
+    def runs(self) -> dict[tuple[str, Side | None], Definition]:
+        """Every line to be taped: one for a single measure, two for a paired one."""
+        runs: dict[tuple[str, Side | None], Definition] = {}
+        for name, definition in self.measures.items():
+            if not definition.paired:
+                runs[name, None] = definition
+                continue
+            on_left = any(word.endswith("_left") for word in definition.points + definition.parts)
+            left = definition if on_left else definition.mirrored()
+            runs[name, "left"], runs[name, "right"] = left, left.mirrored()
+        return runs
+
+
+@functools.cache
+def starter_types() -> dict[str, GarmentType]:
+    """The types that the starter model is trained for, by name."""
+    files = sorted((Path(__file__).parent / "starter_types").glob("*.toml"))
+    types = [msgspec.toml.decode(file.read_bytes(), type=GarmentType) for file in files]
+    return {garment_type.name: garment_type for garment_type in types}
