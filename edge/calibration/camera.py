@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from hemlight.arrays import Floats, Points
-from hemlight.calibration.lens import Lens, Rays
+from hemlight.calibration.lens import Lens, Rays, corner_radius
 from hemlight.errors import HemlightError
 from hemlight.files import read_file, write_file
 
@@ -124,8 +124,7 @@ class Calibration:
                 f"the camera, {self.camera_height_mm:.0f} mm above the table, must be higher than "
                 f"the garment's edge at {self.edge_height_mm:g} mm"
             )
-        corners = self._bent_rays(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * self.image_size)
-        if not self._lens.covers(corners):
+        if self._lens.field < corner_radius(self.camera_matrix, self.image_size):
             raise HemlightError("the lens's distortion folds the picture before its corners")
 
     def _bent_rays(self, points_px: Points) -> Rays:

@@ -30,9 +30,10 @@ class Lens:
         self._bent_squared_radii = bent[rising]
         self._inverse_gains = 1 / gains[rising]
 
-    def covers(self, bent: Rays) -> bool:
-        """Whether each of these bent rays comes from exactly one straight one."""
-        return bool(_squared(bent).max() < self._bent_squared_radii[-1])
+    @property
+    def field(self) -> float:
+        """The radius within which each bent ray comes from exactly one straight one."""
+        return float(np.sqrt(self._bent_squared_radii[-1]))
 
     def bend(self, rays: Rays) -> Rays:
         gains = np.polyval(self._radial, np.minimum(_squared(rays), self._squared_reach))
@@ -49,6 +50,12 @@ class Lens:
 
     def _decentred(self, rays: Rays) -> Rays:
         return rays * (2 * self._decentring * rays.conj() + self._decentring.conjugate() * rays)
+
+
+def corner_radius(camera_matrix: Floats, image_size: tuple[int, int]) -> float:
+    """How far from the axis the bent ray at the picture's farthest corner is."""
+    centre, focal = camera_matrix[:2, 2], camera_matrix.diagonal()[:2]
+    return float(np.hypot(*np.maximum(centre, image_size - centre) / focal))
 
 
 def _squared(rays: Rays) -> Floats:

@@ -1,0 +1,92 @@
+"""`hemlight board`: a calibration board to print. Also the options that name a board's pattern."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from hemlight.calibration.board import DICTIONARY, SQUARES, Board
+from hemlight.calibration.printout import PAPERS_MM, board_pdf, largest_square_mm
+from hemlight.cli.output import Status
+from hemlight.errors import HemlightError
+from hemlight.files import write_file
+
+Number = TypeVar("Number", int, float)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the PDF to write")
+    parser.add_argument(
+        "--paper", type=str.lower, choices=PAPERS_MM, default="a4", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--square-mm", type=int, metavar="MM", help="default: the largest that fits the paper"
+    )
+    add_pattern_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    if arguments.out.suffix.lower() != ".pdf":
+        raise HemlightError(f"the board is a PDF, so {arguments.out} should end in .pdf")
+    (columns, rows), dictionary = pattern_from(arguments)
+    square_mm = arguments.square_mm
+    if square_mm is None:
+        square_mm = largest_square_mm((columns, rows), arguments.paper)
+    board = Board((columns, rows), (columns * square_mm, rows * square_mm), dictionary)
+    pattern = (
+        f"--charuco {columns}x{rows} --dictionary {dictionary}"
+        if dictionary
+        else f"--chessboard {columns - 1}x{rows - 1}"
+    )
+    options = f"{pattern} --printed-mm {columns * square_mm}x{rows * square_mm}"
+    caption = f"Print at 100%. Measure both rules, and put what you read in:  {options}"
+    write_file(arguments.out, board_pdf(board, arguments.paper, caption))
+    print(f"Wrote {arguments.out}: a {board}, with squares of {square_mm} mm.")
+    print("Print it at 100%, stick it to something flat and stiff, and measure both rules.")
+    print("Then, with what you read in place of the last two numbers:")
+    print(f"  hemlight calibrate PHOTO... --table PHOTO --out FILE {options}")
+    return Status.OK
+
+
+def add_pattern_options(parser: argparse.ArgumentParser) -> None:
+    pattern = parser.add_mutually_exclusive_group()
+    pattern.add_argument(
+        "--chessboard", type=pair_of(int), metavar="9x6", help="a chessboard, by its inner corners"
+    )
+    pattern.add_argument(
+        "--charuco",
+        type=pair_of(int),
+        default=SQUARES,
+        metavar="{}x{}".format(*SQUARES),
+        help="a ChArUco board, by its squares (the default)",
+    )
+    parser.add_argument(
+        "--dictionary",
+        default=DICTIONARY,
+        metavar="NAME",
+        help="the ChArUco board's markers (default: %(default)s)",
+    )
+
+
+def pattern_from(arguments: argparse.Namespace) -> tuple[tuple[int, int], str | None]:
+    """The board's squares, and its markers' dictionary if it has one."""
+    if arguments.chessboard:
+        columns, rows = arguments.chessboard
+        return (columns + 1, rows + 1), None
+    return arguments.charuco, arguments.dictionary.upper().removeprefix("DICT_")
+
+
+def pair_of(kind: Callable[[str], Number]) -> Callable[[str], tuple[Number, Number]]:
+    """An option's type, for two numbers written as `9x6`."""
+
+    def pair(text: str) -> tuple[Number, Number]:
+        try:
+            first, second = map(kind, re.split("[xX\N{MULTIPLICATION SIGN}]", text))
+            if first > 0 and second > 0:
+                return first, second
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"{text} is not two positive numbers joined by an x")
+
+    return pair
