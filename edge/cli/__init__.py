@@ -11,6 +11,9 @@ from hemlight.errors import HemlightError
 COMMANDS = {
     "measure": ("hemlight.cli.measure", "measure garments in photos"),
     "grade": ("hemlight.cli.grade", "grade the smoothness of cloth under raking light"),
+    "anchor": ("hemlight.cli.anchor", "tie the smoothness scale to your six replicas"),
+    "refine": ("hemlight.training.smoothness.command", "improve that scale with graded specimens"),
+    "flat-field": ("hemlight.cli.flat_field", "record how each raking light spreads"),
     "calibrate": ("hemlight.cli.calibrate", "find the lens and the table from views of a board"),
     "board": ("hemlight.cli.board", "make a calibration board to print"),
     "chart": ("hemlight.cli.chart", "show how a size chart is read"),
