@@ -1,0 +1,222 @@
+"""Finds the table on a sheet: which cells are each measure's name, tolerances and values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from hemlight.errors import HemlightError
+from hemlight.spec.headings import (
+    TOLERANCES,
+    Role,
+    is_lettered_size,
+    role_of,
+    says_tolerance,
+    size_name,
+)
+from hemlight.spec.lengths import amounts, is_date, unreadable
+from hemlight.spec.sheets import Cell, Line, Sheet
+
+Recogniser = Callable[[str], bool]
+
+_READ = (*TOLERANCES, Role.MINIMUM, Role.MAXIMUM, Role.GRADE, Role.UNIT)
+
+
+@dataclass(frozen=True)
+class Field:
+    """A cell, with the heading that it stands under."""
+
+    cell: Cell
+    heading: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One point of measure, as the sheet has it."""
+
+    name: Field
+    remarks: tuple[str, ...]
+    values: dict[str, Field]
+    """By size."""
+    fields: dict[Role, Field]
+    """The tolerances, grade and so on that the line has."""
+    strays: tuple[Cell, ...]
+    """Numbers in or against the table that no heading explains."""
+
+
+@dataclass(frozen=True)
+class Table:
+    entries: tuple[Entry, ...]
+    notes: tuple[str, ...]
+    """The sheet's other lines and its name."""
+    recognised: int
+    """How many entries have the name of a measure."""
+
+
+def find_table(sheet: Sheet, recognises: Recogniser) -> Table:
+    """Read a sheet with its sizes across the top or, failing that, down the side."""
+    across = _table(sheet.name, sheet.lines, recognises)
+    if across.recognised:
+        return across
+    down = _table(sheet.name, list(zip(*sheet.lines, strict=True)), recognises)
+    # Read sideways, a title runs into the table's own lines.
+    titles = [_joined(line) for line in sheet.lines if not any(map(_is_numeric, line))]
+    return replace(down, notes=(sheet.name, *titles)) if down.recognised else across
+
+
+def _table(sheet_name: str, lines: Sequence[Line], recognises: Recogniser) -> Table:
+    starts = [index for index, line in enumerate(lines) if _is_header(line, recognises)]
+    entries: list[Entry] = []
+    notes = dict(enumerate(map(_joined, lines)))
+    for start, end in pairwise([*starts, len(lines)]):
+        above = lines[start - 1] if start else None
+        block = _Block(
+            _headings(above, lines[start], lines[start + 1 : end]),
+            lines[start + 1 : end],
+            recognises,
+        )
+        found = dict(block.entries())
+        names = [entry.name.cell.text for entry in found.values()]
+        # Any other table under sizes is an order's quantities or the like.
+        if found and (block.has_tolerance or any(map(recognises, names))):
+            block.check_headings()
+            entries += found.values()
+            del notes[start]
+            for index in found:
+                del notes[start + 1 + index]
+    recognised = sum(recognises(entry.name.cell.text) for entry in entries)
+    return Table(tuple(entries), (sheet_name, *notes.values()), recognised)
+
+
+def _is_header(line: Line, recognises: Recogniser) -> bool:
+    texts = list(dict.fromkeys(cell.text for cell in line if cell.text))
+    if len(texts) < 2:
+        return False
+    roles = set(map(role_of, texts))
+    named = bool(roles & {Role.NAME, Role.SIZE_NAMES})
+    tolerance = any(says_tolerance(text) and len(text.split()) <= 4 for text in texts)
+    lettered = sum(map(is_lettered_size, texts))
+    bounded = tolerance or {Role.PLUS, Role.MINUS} <= roles or {Role.MINIMUM, Role.MAXIMUM} <= roles
+    # Under a heading or two, numbers are sizes; a line with a fraction or a repeat is data.
+    numbers = [cell.text for cell in line if amounts(cell.text)]
+    sized = Role.SIZE in roles and all(role_of(number) is Role.SIZE for number in numbers)
+    likely = lettered >= 2 or (named and bounded and not numbers) or ((named or bounded) and sized)
+    return likely and not any(map(recognises, texts))
+
+
+def _headings(above: Line | None, header: Line, body: Sequence[Line]) -> Line:
+    """The header, with what a second line of headings adds to it."""
+    headings = list(header)
+    for column, cell in enumerate(above or ()):
+        role, numeric = role_of(cell.text), any(_is_numeric(line[column]) for line in body)
+        if not headings[column].text and (role is Role.NAME or (role in _READ and numeric)):
+            headings[column] = cell
+    if body and {Role.PLUS, Role.MINUS} <= {role_of(cell.text) for cell in body[0]}:
+        for column, cell in enumerate(body[0]):
+            if role_of(cell.text) in TOLERANCES and role_of(headings[column].text) is not Role.SIZE:
+                headings[column] = replace(cell, text=f"{headings[column].text} {cell.text}")
+    return headings
+
+
+class _Block:
+    """The lines under one header."""
+
+    def __init__(self, headings: Line, body: Sequence[Line], recognises: Recogniser) -> None:
+        self.headings, self.body, self.recognises = headings, body, recognises
+        self.roles = [role_of(heading.text) for heading in headings]
+        self.has_tolerance = any(role in (*TOLERANCES, Role.MINIMUM) for role in self.roles)
+        self.data = [line for line in body if any(map(_is_numeric, line))]
+        by_line = Role.SIZE_NAMES in self.roles and Role.SIZE not in self.roles
+        self.size_column = self.roles.index(Role.SIZE_NAMES) if by_line else None
+        self.value_columns = self._value_columns()
+        taken = (*self.value_columns, self.size_column)
+        self.text_columns = [
+            at for at, role in enumerate(self.roles) if role not in _READ and at not in taken
+        ]
+        self.name_column = max(self.text_columns, key=self._likeness_to_names, default=None)
+
+    def entries(self) -> Iterator[tuple[int, Entry]]:
+        for index, line in enumerate(self.body):
+            if self.name_column is None or not self.value_columns:
+                return
+            entry = self._entry(line, self.name_column)
+            if self._is_point_of_measure(entry):
+                yield index, entry
+
+    def check_headings(self) -> None:
+        seen: dict[object, Cell] = {}
+        for at, (heading, role) in enumerate(zip(self.headings, self.roles, strict=True)):
+            if at in self.value_columns and is_date(heading.text):
+                raise unreadable(heading)
+            if role in _READ or at in self.value_columns:
+                key = role if role in _READ else size_name(heading.text).lower()
+                if (first := seen.setdefault(key, heading)) is not heading:
+                    raise HemlightError(
+                        f"cells {first.address} ({first.text}) and {heading.address} "
+                        f"({heading.text}) head two columns for one thing: keep one, or mark "
+                        "tolerances + and -"
+                    )
+
+    def _value_columns(self) -> list[int]:
+        def columns(*roles: Role) -> list[int]:
+            headed = [at for at, role in enumerate(self.roles) if role in roles]
+            return [at for at in headed if any(_is_numeric(line[at]) for line in self.data)]
+
+        if self.size_column is not None:
+            return (columns(Role.NOMINAL) or columns(Role.NAME)[-1:] or columns(Role.MINIMUM))[:1]
+        sized = [at for at, role in enumerate(self.roles) if role is Role.SIZE]
+        known = [at for at in sized if any(line[at].text for line in self.data)]
+        dates = [at for at in columns(Role.UNKNOWN) if is_date(self.headings[at].text)]
+        # A size can be called anything, so an unknown heading among the sizes is one more.
+        others = [
+            at
+            for at in columns(Role.UNKNOWN, Role.NOMINAL)
+            if self.headings[at].text and at > min(known, default=0)
+        ]
+        return sorted({*known, *dates, *others})
+
+    def _likeness_to_names(self, at: int) -> tuple[int, bool, int]:
+        texts = [line[at].text for line in self.data]
+        wordy = [text for text in texts if sum(map(str.isalpha, text)) > 2]
+        headed = bool(wordy) and self.roles[at] is Role.NAME
+        return sum(map(self.recognises, texts)), headed, len(wordy)
+
+    def _entry(self, line: Line, name_column: int) -> Entry:
+        fields = [
+            Field(cell, heading.text) for cell, heading in zip(line, self.headings, strict=True)
+        ]
+        sizes = self.headings if self.size_column is None else [line[self.size_column]] * len(line)
+        headed = [at for at, heading in enumerate(self.headings) if heading.text]
+        beside = range(name_column + 1, min(headed[-1] + 2, len(line)))
+        return Entry(
+            name=fields[name_column],
+            remarks=tuple(
+                line[at].text
+                for at in self.text_columns
+                if line[at].text not in ("", line[name_column].text)
+            ),
+            values={size_name(sizes[at].text): fields[at] for at in self.value_columns},
+            fields={
+                role: field
+                for role, field in zip(self.roles, fields, strict=True)
+                if role in _READ and field.cell.text
+            },
+            strays=tuple(line[at] for at in beside if at not in headed and _is_numeric(line[at])),
+        )
+
+    def _is_point_of_measure(self, entry: Entry) -> bool:
+        name = entry.name.cell.text
+        if says_tolerance(name) and not self.has_tolerance:
+            return False
+        values = [field.cell for field in entry.values.values()]
+        limits = [field.cell for field in entry.fields.values()]
+        # A title merged across the table repeats its own name in every cell.
+        written = any(cell.text not in ("", name) for cell in values)
+        return any(map(_is_numeric, values + limits)) or (written and self.recognises(name))
+
+
+def _is_numeric(cell: Cell) -> bool:
+    return bool(amounts(cell.text)) or is_date(cell.text)
+
+
+def _joined(line: Line) -> str:
+    return " : ".join(dict.fromkeys(cell.text for cell in line if cell.text))

@@ -1,0 +1,122 @@
+"""From a table's cells to limits in millimetres, or to the cell that stands in the way."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+from hemlight.spec.chart import Limits
+from hemlight.spec.grading import Grading, Increments
+from hemlight.spec.headings import Role
+from hemlight.spec.layout import Entry, Field, Table
+from hemlight.spec.lengths import (
+    MM_PER_UNIT,
+    Amount,
+    Unit,
+    amounts,
+    does_not_apply,
+    read_amount,
+    unreadable,
+)
+from hemlight.spec.tolerances import allowances, noted_tolerance
+from hemlight.spec.units import Units
+
+_SHORTEST_MM, _LONGEST_MM = 20, 5000
+_LARGEST_JUMP = 1.8  # from one size to the next; more is a slipped decimal mark
+
+
+class LimitReader:
+    def __init__(self, table: Table, unit: Unit | None, increments: Increments | None) -> None:
+        self._units = Units(table, unit)
+        self._grading = Grading(table, increments)
+        self._noted = noted_tolerance(table.notes)
+        self.units_met: Counter[Unit] = Counter()
+
+    def limits(self, entry: Entry) -> dict[str, Limits]:
+        """An entry's limits as written, for the sizes that have a value."""
+        if entry.strays:
+            raise entry.strays[0].error(
+                "is under no heading: add one or, in a CSV file, put quotes round decimal commas"
+            )
+        fields = {
+            size: field
+            for size, field in entry.values.items()
+            if field.cell.text and not does_not_apply(field.cell.text)
+        }
+        written = [_value(field) for field in fields.values()]
+        # A unit that is written once, as in 20" -1 +1, holds for the line.
+        own = next((amount.unit for amount in written if amount.unit), None)
+        units = [
+            self._units.of_value(entry, field, amount.unit or own)
+            for field, amount in zip(fields.values(), written, strict=True)
+        ]
+        self.units_met.update(units)
+        in_mm = [
+            replace(amount, magnitude=amount.magnitude * MM_PER_UNIT[unit])
+            for amount, unit in zip(written, units, strict=True)
+        ]
+        cells = [field.cell for field in fields.values()]
+        nominals = dict(zip(fields, self._grading.in_full(cells, in_mm), strict=True))
+        sources = dict(zip(fields, zip(fields.values(), units, strict=True), strict=True))
+        if len(fields) == 1 < len(entry.values) and Role.GRADE in entry.fields:
+            (base,) = fields
+            nominals = _graded(entry, base, nominals[base], units[0])
+            sources = dict.fromkeys(nominals, sources[base])
+        _check_plausible(entry, nominals)
+        return {size: self._around(entry, mm, *sources[size]) for size, mm in nominals.items()}
+
+    def _around(self, entry: Entry, nominal_mm: float, value: Field, unit: Unit) -> Limits:
+        def in_mm(amount: Amount, field: Field) -> float:
+            if amount.percent:
+                return nominal_mm * amount.magnitude / 100
+            its_unit = amount.unit or self._units.of_tolerance(entry, field, unit)
+            return amount.magnitude * MM_PER_UNIT[its_unit]
+
+        if Role.MINIMUM in entry.fields and Role.MAXIMUM in entry.fields:
+            least, most = entry.fields[Role.MINIMUM], entry.fields[Role.MAXIMUM]
+            low, high = (in_mm(read_amount(field.cell), field) for field in (least, most))
+            if not nominal_mm / 2 < low <= nominal_mm <= high < 2 * nominal_mm:
+                raise least.cell.error(f"and cell {most.cell.address} do not lie round the value")
+            return Limits((low + high) / 2 if value == least else nominal_mm, low, high)
+        under, over = allowances(entry, value, self._noted)
+        for amount, field in (under, over):
+            if in_mm(amount, field) > nominal_mm / 2:
+                raise field.cell.error("is a tolerance of more than half the value")
+        return Limits(nominal_mm, nominal_mm - in_mm(*under), nominal_mm + in_mm(*over))
+
+
+def _value(field: Field) -> Amount:
+    found = amounts(field.cell.text)
+    if (
+        not found
+        or found[0].percent
+        or found[0].sign == "±"
+        or (found[1:] and found[1].sign != "±")
+    ):
+        raise unreadable(field.cell)
+    return found[0]
+
+
+def _graded(entry: Entry, base: str, base_mm: float, unit: Unit) -> dict[str, float]:
+    """Every size, from the base size and the one step in a Grade column."""
+    step = read_amount(entry.fields[Role.GRADE].cell)
+    step_mm = step.magnitude * MM_PER_UNIT[step.unit or unit]
+    return {
+        size: base_mm + step_mm * steps
+        for steps, (size, field) in enumerate(entry.values.items(), -list(entry.values).index(base))
+        if not does_not_apply(field.cell.text)
+    }
+
+
+def _check_plausible(entry: Entry, nominals: dict[str, float]) -> None:
+    for size, mm in nominals.items():
+        if not _SHORTEST_MM <= mm <= _LONGEST_MM:
+            raise entry.values[size].cell.error(
+                f"makes {mm:g} mm, which no garment measures: check the unit and the decimal "
+                "mark, or write NR if the size does not apply"
+            )
+    for smaller, larger in pairwise(sorted(nominals, key=nominals.__getitem__)):
+        if nominals[larger] > _LARGEST_JUMP * nominals[smaller]:
+            other = entry.values[smaller].cell
+            raise entry.values[larger].cell.error(
+                f"is too far from cell {other.address} ({other.text}) for one measure in two sizes"
+            )

@@ -1,0 +1,75 @@
+"""How far under and over its nominal value a measure may be."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hemlight.spec.headings import Role, says_tolerance
+from hemlight.spec.layout import Entry, Field
+from hemlight.spec.lengths import NUMBER, UNIT, Amount, amounts, read_amount, unreadable
+from hemlight.spec.sheets import Cell
+
+Allowance = tuple[Amount, Field]
+
+_NOTED = re.compile(rf"(?i)[-+±/ ]*{NUMBER} ?(?:{UNIT}\b|\"|%)?")
+
+
+def noted_tolerance(notes: Sequence[str]) -> str | None:
+    """One tolerance for the whole chart, from a note such as `Tolerance: ±1 cm`."""
+    found = [
+        amount.strip()
+        for note in notes
+        for sentence in re.split(r"[;(]|[.,] ", note)
+        if says_tolerance(sentence)
+        for amount in _NOTED.findall(sentence)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def allowances(entry: Entry, value: Field, noted: str | None) -> tuple[Allowance, Allowance]:
+    """What is allowed under and over one of an entry's values."""
+    if own := amounts(value.cell.text)[1:]:
+        return _both_ways(value, own)
+    minus, plus = entry.fields.get(Role.MINUS), entry.fields.get(Role.PLUS)
+    if minus and plus:
+        return _one_way(minus, "-"), _one_way(plus, "+")
+    if half := minus or plus:
+        raise half.cell.error("is a tolerance one way only: give the other way too, if only as 0")
+    if field := entry.fields.get(Role.TOLERANCE):
+        return _both_ways(field, amounts(field.cell.text))
+    if noted:
+        return _both_ways(value, amounts(noted))
+    raise entry.name.cell.error("has no tolerance: give one in a column headed Tolerance")
+
+
+def _one_way(field: Field, sign: str) -> Allowance:
+    amount = read_amount(field.cell)
+    if amount.sign not in ("", sign) and amount.magnitude:
+        raise field.cell.error(f"has the wrong sign for the column {field.heading}")
+    return _allowance(amount, field)
+
+
+def _both_ways(field: Field, found: Sequence[Amount]) -> tuple[Allowance, Allowance]:
+    if not found:
+        raise unreadable(field.cell)
+    under, over = (_signed(field.cell, found, sign) for sign in "-+")
+    unit = under.unit or over.unit  # as in +2/-1 cm
+    percent = under.percent or over.percent
+    under, over = (replace(one, unit=one.unit or unit, percent=percent) for one in (under, over))
+    return _allowance(under, field), _allowance(over, field)
+
+
+def _signed(cell: Cell, found: Sequence[Amount], sign: str) -> Amount:
+    for amount in found:
+        both = len(found) == 1 and amount.sign in ("", "±")
+        if both or amount.sign == sign or (amount.sign, amount.magnitude) == ("", 0):
+            return amount
+    raise cell.error("is not a tolerance both ways, such as ±1 or +1/-0.5")
+
+
+def _allowance(amount: Amount, field: Field) -> Allowance:
+    if "%" in field.heading and not amount.percent:
+        if 0 < amount.magnitude < 0.2:
+            raise field.cell.error("could be a share or a percentage: write it as text, such as 3%")
+        amount = replace(amount, percent=True)
+    return amount, field

@@ -1,0 +1,81 @@
+"""Which unit each number of a chart is in."""
+
+from collections.abc import Iterable
+
+from hemlight.errors import HemlightError
+from hemlight.spec.headings import TOLERANCES, Role
+from hemlight.spec.layout import Entry, Field, Table
+from hemlight.spec.lengths import Unit, amounts, units_named
+
+_ADVICE = "give --unit mm, cm or in"
+
+
+class Units:
+    """The nearest statement wins: a cell's own, its line's, its column's, then the sheet's."""
+
+    def __init__(self, table: Table, given: Unit | None) -> None:
+        self._given = given
+        fields = [field for entry in table.entries for field in _tolerances(entry)]
+        self._of_sheet = (
+            _named(table.notes)
+            or _named(field.heading for entry in table.entries for field in entry.values.values())
+            or _named(field.heading for field in fields)
+            or {
+                amount.unit
+                for field in fields
+                for amount in amounts(field.cell.text)
+                if amount.unit
+            }
+        )
+
+    def of_value(self, entry: Entry, field: Field, own: Unit | None) -> Unit:
+        if own:
+            return own
+        named = (
+            _of_line(entry)
+            or units_named(field.heading)
+            or units_named(entry.name.heading)
+            or self._of_sheet
+        )
+        if self._given and named and self._given not in named:
+            raise field.cell.error(
+                f"is in {_listed(named)} by the chart, but --unit is {self._given}"
+            )
+        if self._given:
+            return self._given
+        if len(named) > 1:
+            raise field.cell.error(
+                f"could be in {_listed(named)}, as the chart names both: {_ADVICE}"
+            )
+        if not named:
+            raise field.cell.error(f"has no unit, and the chart names none: {_ADVICE}")
+        return min(named)
+
+    def of_tolerance(self, entry: Entry, field: Field, of_value: Unit) -> Unit:
+        named = units_named(field.heading)
+        if len(named) == 1 and _of_line(entry) not in (set(), named):
+            raise HemlightError(
+                f"cell {field.cell.address} is in {_listed(named)} by its column and in "
+                f"{of_value} by its line: write the unit in the cell"
+            )
+        return min(named) if len(named) == 1 else of_value
+
+
+def _tolerances(entry: Entry) -> list[Field]:
+    return [entry.fields[role] for role in TOLERANCES if role in entry.fields]
+
+
+def _of_line(entry: Entry) -> set[Unit]:
+    if field := entry.fields.get(Role.UNIT):
+        if not (named := units_named(field.cell.text)):
+            raise field.cell.error("is not mm, cm or in")
+        return named
+    return units_named(entry.name.cell.text)
+
+
+def _named(texts: Iterable[str]) -> set[Unit]:
+    return {unit for text in set(texts) for unit in units_named(text)}
+
+
+def _listed(units: set[Unit]) -> str:
+    return " or ".join(sorted(units))
