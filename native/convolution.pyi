@@ -1,0 +1,7 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def convolve(
+    loops: NDArray[Any], weights: NDArray[Any], bias: NDArray[Any], dilation: int
+) -> NDArray[Any]: ...

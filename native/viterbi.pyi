@@ -1,0 +1,6 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def decode_chain(unary: NDArray[Any], pairwise: NDArray[Any]) -> NDArray[Any]: ...
+def decode_loop(unary: NDArray[Any], entry: NDArray[Any]) -> NDArray[Any]: ...
