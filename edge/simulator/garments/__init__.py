@@ -1,0 +1,1 @@
+"""Simulated garments: cut from a pattern, laid on a table, and photographed."""
