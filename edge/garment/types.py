@@ -67,6 +67,8 @@ class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
     parts: tuple[str, ...]
     axis: tuple[str, str]
     measures: dict[str, Definition] = {}
+    alike: tuple[str, ...] = ()
+    """Other types that an outline alone cannot tell from this one."""
 
     def __post_init__(self) -> None:
         if len(set(self.landmarks)) < 3 or len(set(self.parts)) != len(set(self.landmarks)):

@@ -1,0 +1,92 @@
+"""The garment model: an encoder that all types share, and the weights of each type."""
+
+import functools
+from pathlib import Path
+
+import msgspec
+
+from hemlight.arrays import Floats
+from hemlight.errors import HemlightError
+from hemlight.garment.crf import Crf
+from hemlight.garment.encoder import Encoder, Linear
+from hemlight.garment.types import GarmentType
+from hemlight.garment.weights import from_json, to_json
+from hemlight.model.bundle import read_section
+
+FORMAT = 1
+SECTION = "garment"
+_SHARED = "shared.json"
+
+
+class Regression(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A Lasso for one measure, and the size of its interval."""
+
+    reach: float
+    """The interval's half-width, in multiples of the reading's own standard error."""
+    intercept_mm: float = 0.0
+    weights: dict[str, float] = {}
+    """By the names of `Dimensions`; all others are zero."""
+    geometric: bool = True
+    """Whether the Lasso corrects the measure's own geometry, or predicts all of it."""
+    allowance: float = 0.0
+    """A further share of the value, for what has never been held against a real tape."""
+
+
+class TypeModel(msgspec.Struct, frozen=True):
+    """With `extrema` set this is the published method, which has no use for `votes`."""
+
+    type: GarmentType
+    crf: Crf
+    votes: Linear | None = None
+    extrema: int = 0
+    regressions: dict[str, Regression] = {}
+    usual_skew: Floats | None = None
+    """For each pair of landmarks, how unlike its mirror image it may be on a well-laid garment."""
+
+
+class Shared(msgspec.Struct, frozen=True):
+    encoder: Encoder
+    faults: Linear
+    recogniser: Linear
+    """Scores each of `type_names`, and last, anything else."""
+    type_names: list[str]
+    appearance: Linear | None = None
+    """Adds to those scores, where types have the same landmarks and so much the same outline."""
+    format: int = FORMAT
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class GarmentModel(msgspec.Struct, frozen=True):
+    shared: Shared
+    types: dict[str, TypeModel]
+
+    def members(self) -> dict[str, bytes]:
+        """The model as a section of a bundle."""
+        files = {f"type-{name}.json": to_json(model) for name, model in self.types.items()}
+        return {_SHARED: to_json(self.shared), **files}
+
+    def check_type(self, name: str | None) -> None:
+        if name is not None and name not in self.types:
+            raise HemlightError(f"the model has no type {name!r}; it has {', '.join(self.types)}")
+
+
+def read_model(bundle: Path | None = None) -> GarmentModel:
+    """Read the garment model of a bundle, or the starter model."""
+    members = read_section(bundle, SECTION)
+    try:
+        if (found := from_json(members[_SHARED], _Versioned).format) != FORMAT:
+            raise ValueError(f"it has format {found}, and this Hemlight reads format {FORMAT}")
+        shared = from_json(members[_SHARED], Shared)
+        names = shared.type_names
+        types = {name: from_json(members[f"type-{name}.json"], TypeModel) for name in names}
+    except KeyError as error:
+        raise HemlightError(f"the garment model in {bundle} lacks {error}") from error
+    except ValueError as error:
+        raise HemlightError(f"the garment model in {bundle} cannot be used: {error}") from error
+    return GarmentModel(shared, types)
+
+
+starter_model = functools.cache(read_model)

@@ -1,0 +1,138 @@
+"""The whole path from a frame to a measurement."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from hemlight.arrays import Image, Points
+from hemlight.calibration.scale import Scale, UniformScale
+from hemlight.errors import HemlightError
+from hemlight.garment import faults
+from hemlight.garment.landmarks import Layout, Shape, describe, locate
+from hemlight.garment.measures import Dimensions, estimate, unusual_skew
+from hemlight.garment.model import GarmentModel, read_model, starter_model
+from hemlight.garment.outline import MIN_SIDE_PX, Outline, find_silhouettes
+from hemlight.garment.recognition import recognise
+from hemlight.garment.records import Measurement
+
+PIXELS = UniformScale(1.0)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One thing on the table, read as a garment, in the units of the scale."""
+
+    shape: Shape
+    layout: Layout
+    reasons: list[str]
+    fit: float
+    """The chance that it is a garment of the layout's type."""
+    slack: float
+
+
+def measure(
+    image: Image,
+    type: str | None = None,
+    mm_per_px: float | None = None,
+    *,
+    calibration: Scale | None = None,
+    model: GarmentModel | str | PathLike[str] | None = None,
+    empty_table: Image | None = None,
+) -> Measurement:
+    """Find, label and measure the garment in an 8-bit BGR or grey picture.
+
+    Without `type` it is recognised. Without `mm_per_px` or a `calibration` there are landmarks
+    and no measures. `model` is a bundle's path, or what `read_model` made of one. `empty_table`
+    is the same view with no garment, and tells what else in the picture to ignore.
+
+    >>> measure(image, "tshirt", mm_per_px=0.5).measures["chest"]
+    Measure(value_mm=521.4, low_mm=517.0, high_mm=525.8, sides=None)
+    """
+    if mm_per_px is not None and calibration is not None:
+        raise HemlightError("give either millimetres per pixel or a calibration, not both")
+    scale = calibration if mm_per_px is None else UniformScale(mm_per_px)
+    if not isinstance(model, GarmentModel):
+        model = starter_model() if model is None else read_model(Path(model))
+    reading = read_garment(image, model, type, scale or PIXELS, empty_table)
+    if reading is None:
+        return Measurement(type, "recheck", [faults.NOTHING_FOUND])
+    return _measurement(reading, model, scale, told=type is not None)
+
+
+def read_garment(
+    image: Image,
+    model: GarmentModel,
+    type_name: str | None = None,
+    scale: Scale = PIXELS,
+    empty_table: Image | None = None,
+) -> Reading | None:
+    """Read the largest things in view, and return the one that is most like a garment."""
+    _check_picture(image, empty_table)
+    scale.check_frame(*image.shape[1::-1])
+    model.check_type(type_name)
+    silhouettes = find_silhouettes(image, empty_table)
+    outlines = map(silhouettes.refine, silhouettes.contours)
+    readings = [_read(outline, model, type_name, scale) for outline in outlines]
+    sound = [reading for reading in readings if not reading.reasons]
+    if len(sound) > 1:
+        return replace(sound[0], reasons=[faults.SEVERAL])
+    return max(readings, key=lambda one: one.fit * one.layout.root_area, default=None)
+
+
+def _read(outline: Outline, model: GarmentModel, told: str | None, scale: Scale) -> Reading:
+    shape = describe(scale.to_mm(outline.points), model.shared.encoder)
+    name, fit, doubts = recognise(shape, model, told)
+    layout = locate(shape, model.types[name])
+    chances = faults.fault_chances(shape, model.shared.faults)
+    reasons = (
+        faults.outline_faults(outline, chances) or doubts or faults.laying_faults(layout, chances)
+    )
+    slack = max(unusual_skew(layout, model.types[name]), faults.suspected_slack(layout, chances))
+    return Reading(shape, layout, reasons, fit, slack)
+
+
+def _measurement(
+    reading: Reading, model: GarmentModel, scale: Scale | None, told: bool
+) -> Measurement:
+    layout, garment_type = reading.layout, reading.layout.type
+    measures, lines_mm = {}, {}
+    if scale is not None and not reading.reasons:
+        dimensions = Dimensions(layout)
+        type_model = model.types[garment_type.name]
+        measures = estimate(dimensions, type_model, reading.slack, scale.relative_error)
+        lines_mm = {run: np.array(taped.line)[:, None].view(float) for run, taped in dimensions.taped.items()}
+    drawn = _to_pixels([*layout.parts, *lines_mm.values()], scale or PIXELS)
+    parts = dict(zip(garment_type.parts, drawn, strict=False))
+    lines: dict[str, list[Points]] = {}
+    for (name, _), line in zip(lines_mm, drawn[len(parts) :], strict=True):
+        lines.setdefault(name, []).append(line)
+    corners = np.round([part[0] for part in parts.values()], 2).tolist()
+    return Measurement(
+        type=None if faults.UNKNOWN_TYPE in reading.reasons and not told else garment_type.name,
+        verdict="recheck" if reading.reasons else None,
+        reasons=reading.reasons,
+        landmarks={name: (x, y) for name, (x, y) in zip(garment_type.landmarks, corners, strict=True)},
+        measures=measures,
+        parts=parts,
+        lines=lines,
+    )
+
+
+def _to_pixels(lines: list[Points], scale: Scale) -> list[Points]:
+    """All in one call, which costs little more than one line would."""
+    pixels = scale.to_px(np.concatenate(lines))
+    ends = np.cumsum([len(line) for line in lines]).tolist()
+    return [pixels[end - len(line) : end] for line, end in zip(lines, ends, strict=True)]
+
+
+def _check_picture(image: Image, empty_table: Image | None) -> None:
+    for picture in (image,) if empty_table is None else (image, empty_table):
+        is_array = isinstance(picture, np.ndarray) and picture.dtype == np.uint8
+        if not is_array or picture.ndim < 2 or picture.shape[2:] not in ((), (3,)):
+            raise HemlightError("a picture must be an 8-bit array, grey or BGR")
+        if min(picture.shape[:2]) < MIN_SIDE_PX:
+            raise HemlightError(f"a picture must be at least {MIN_SIDE_PX} pixels on each side")
+        if picture.shape[:2] != image.shape[:2]:
+            raise HemlightError("the picture of the empty table is not the size of the photo")

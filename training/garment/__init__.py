@@ -1,0 +1,1 @@
+"""Learning to label and measure garments."""

@@ -1,0 +1,80 @@
+"""Outlines from the simulator, as the mix of good, bad and foreign ones that teaches the most."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+from shapely import affinity
+
+from hemlight.arrays import Points
+from hemlight.garment.faults import Fault
+from hemlight.simulator.garments import mishaps, oddments
+from hemlight.simulator.garments.laying import RANGES, LaidGarment, largest, lay_garment
+from hemlight.training.garment.examples import UNKNOWN, Example, anchors_of, evenly
+
+MIX = {"careful": 0.17, "careless": 0.3, "folded": 0.17, "touched": 0.05, "crumpled": 0.2, "odd": 0.11}
+
+
+def simulate_examples(count: int, rng: Generator) -> list[Example]:
+    return [_example(kind, rng) for kind in rng.choice(list(MIX), count, p=list(MIX.values()))]
+
+
+def _example(kind: str, rng: Generator) -> Example:
+    if kind == "odd":
+        make = oddments.ODDMENTS[rng.integers(len(oddments.ODDMENTS))]
+        return Example(_outline(make(rng)), None)
+    careful = kind == "careful" or (kind == "folded" and rng.random() < 0.5)
+    laid = lay_garment(rng.choice(list(RANGES)), rng, 1 if careful else rng.uniform(1.3, 4))
+    garment = laid
+    if kind == "folded":
+        garment = mishaps.fold(laid, rng, (20, 160 if rng.random() < 0.75 else 450))
+    for _ in range(rng.choice([0, 1, 1, 2, 3]) if kind == "crumpled" else 0):
+        garment = mishaps.fold(garment, rng, (15, 170))
+    shape = garment.cloth.buffer(0)
+    if kind == "touched":
+        shape = largest(shape | _intruder(garment, rng))
+    if not careful and rng.random() < 0.6:  # shadow and bunched cloth blunt a notch
+        radius = rng.exponential(5)
+        shape = largest(shape.buffer(radius, quad_segs=4).buffer(-radius, quad_segs=4))
+
+    outline = _outline(shape)
+    anchors = anchors_of(outline, garment.on_outline)
+    faults = np.full(len(outline), UNKNOWN if kind == "crumpled" else Fault.NONE, np.int8)
+    if kind in ("folded", "crumpled", "touched"):
+        strayed = ~shapely.dwithin(_prepared_edge(laid), shapely.points(outline), 7)
+        faults[strayed] = Fault.TOUCHED if kind == "touched" else Fault.FOLDED
+    for anchor in anchors[garment.crowded]:
+        faults[np.arange(anchor - 8, anchor + 9) % len(faults)] = Fault.CROWDED
+    example = Example(outline, garment.type, outline[anchors], anchors, faults, kind == "crumpled")
+    return replace(example, landmarks=_targets(garment, outline, outline[anchors]))
+
+
+def _targets(garment: LaidGarment, outline: Points, anchors: Points) -> Points:
+    """A landmark belongs on the outline, unless a fold or the legs have carried it inside."""
+    on_edge = shapely.shortest_line(shapely.LinearRing(outline), shapely.points(garment.on_outline))
+    nearest = shapely.get_coordinates(on_edge)[::2]
+    shown = np.where(np.linalg.norm(nearest - anchors, axis=1, keepdims=True) < 12, nearest, anchors)
+    is_armpit = np.char.startswith(garment.type.landmarks, "armpit")
+    covered = np.linalg.norm(garment.landmarks - garment.on_outline, axis=1) > 20
+    return np.where((covered & ~is_armpit)[:, None], garment.landmarks, shown)
+
+
+def _intruder(garment: LaidGarment, rng: Generator) -> shapely.Geometry:
+    if rng.random() < 0.65:
+        view = garment.cloth.envelope.buffer(rng.uniform(40, 400), join_style="mitre")
+        return view & mishaps.touch(garment, rng).hand
+    thing = (oddments.slab if rng.random() < 0.6 else oddments.heap)(rng)
+    thing = affinity.rotate(affinity.scale(thing, *[rng.uniform(0.35, 1)] * 2), rng.uniform(0, 360))
+    spot = garment.cloth.exterior.interpolate(rng.random(), normalized=True)
+    return affinity.translate(thing, spot.x - thing.centroid.x, spot.y - thing.centroid.y)
+
+
+def _prepared_edge(garment: LaidGarment) -> shapely.LinearRing:
+    edge = garment.cloth.exterior.simplify(1)
+    shapely.prepare(edge)
+    return edge
+
+
+def _outline(shape: shapely.Polygon) -> Points:
+    return evenly(shapely.get_coordinates(shape.exterior)[:-1])
