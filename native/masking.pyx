@@ -1,0 +1,179 @@
+"""Spatial masking of one difference-of-Gaussians level, and its pooling, in one pass.
+
+This is compiled because NumPy needs some forty passes over the level to do the same. Each loop
+runs along a row without branches or library calls, so that the compiler vectorises it.
+"""
+
+from libc.math cimport fabsf, pow, tan, M_PI
+from libc.stdint cimport int32_t, uint32_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+cdef extern from "vectors.h":
+    ctypedef void wide_void
+
+cdef enum:
+    BINS = 15  # of 12 degrees, the first starting at the horizontal
+    EDGES = 7  # between bins, in a quarter turn
+    SUMS = 4
+
+cdef float[EDGES] TANGENTS = [tan((edge + 1) * M_PI / BINS) for edge in range(EDGES)]
+
+
+def _newton_coefficients():
+    """Of the polynomial that is exactly 0.8 Cp^2.7 / (Cp^2 + 0.1^2) at each Cp from 1 to 9."""
+    differences = [0.8 * pow(count, 2.7) / (count * count + 0.01) for count in range(1, 10)]
+    for order in range(1, 10):
+        yield differences[0]
+        differences = [(high - low) / order for low, high in zip(differences, differences[1:])]
+
+
+# A table look-up would stop the loop from vectorising.
+cdef float[9] PATTERN_GAIN = list(_newton_coefficients())
+
+
+cdef inline float log2_of(float value) noexcept nogil:
+    """Good to 2e-6, for a positive value."""
+    cdef int32_t bits, exponent
+    cdef float x
+    memcpy(&bits, &value, 4)
+    exponent = (bits - 0x3f3504f3) >> 23  # leaves a mantissa between 1/sqrt(2) and sqrt(2)
+    bits -= exponent * (1 << 23)
+    memcpy(&x, &bits, 4)
+    x -= <float>1
+    return <float>exponent + x * (<float>1.44269973 + x * (<float>-0.72137587 + x * (
+        <float>0.48046503 + x * (<float>-0.35896185 + x * (<float>0.29726259 + x * (
+            <float>-0.27269793 + x * <float>0.17063450))))))
+
+
+cdef inline float exp2_of(float power) noexcept nogil:
+    """Good to 4e-6 of its value, for a power between -126 and 127."""
+    cdef int32_t whole = <int32_t>(power + <float>127)
+    cdef float x = power - <float>(whole - 127), scale
+    whole <<= 23
+    memcpy(&scale, &whole, 4)
+    return scale * (<float>1.0000026 + x * (<float>0.69300383 + x * (<float>0.24144276 + x * (
+        <float>0.05201146 + x * <float>0.01353417))))
+
+
+cdef inline int32_t occupied(uint32_t bins) noexcept nogil:
+    """Count the set bits among the low sixteen."""
+    bins -= (bins >> 1) & 0x5555
+    bins = (bins & 0x3333) + ((bins >> 2) & 0x3333)
+    bins = (bins + (bins >> 4)) & 0x0f0f
+    return (bins + (bins >> 8)) & 0x1f
+
+
+cdef wide_void subtract_row(
+    const float* finer, const float* coarser, float* padded, Py_ssize_t width
+) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(width):
+        padded[x + 1] = finer[x] - coarser[x]
+    padded[0], padded[width + 1] = padded[1], padded[width]
+
+
+cdef wide_void orient_row(
+    const float* above, const float* row, const float* below,
+    float flat, uint32_t* padded, Py_ssize_t width,
+) noexcept nogil:
+    """Set one bit for each pixel: its Prewitt gradient's bin, or a sixteenth where it is flat."""
+    cdef Py_ssize_t x, edge
+    cdef float across, down, least = <float>9 * flat * flat
+    cdef uint32_t index, one = 1
+    for x in range(width):
+        across = (above[x + 2] + row[x + 2] + below[x + 2]) - (above[x] + row[x] + below[x])
+        down = (below[x] + below[x + 1] + below[x + 2]) - (above[x] + above[x + 1] + above[x + 2])
+        index = 0
+        for edge in range(EDGES):
+            index += fabsf(down) > TANGENTS[edge] * fabsf(across)
+        index = BINS - one - index if across * down < <float>0 else index
+        index = <uint32_t>BINS if across * across + down * down < least else index
+        padded[x + 1] = one << index
+    padded[0], padded[width + 1] = padded[1], padded[width]
+
+
+cdef wide_void mask_row(
+    const uint32_t* above, const uint32_t* row, const uint32_t* below,
+    const float* detail, float* masking, Py_ssize_t width,
+) noexcept nogil:
+    cdef Py_ssize_t x, term
+    cdef float complexity, contrast, gain, pattern, plain
+    for x in range(width):
+        complexity = occupied(
+            above[x] | above[x + 1] | above[x + 2] | row[x] | row[x + 1] | row[x + 2]
+            | below[x] | below[x + 1] | below[x + 2]
+        )
+        gain = PATTERN_GAIN[8]
+        for term in range(8, 0, -1):
+            gain = gain * (complexity - <float>term) + PATTERN_GAIN[term - 1]
+        contrast = fabsf(detail[x + 1]) + <float>1e-9
+        pattern = log2_of(<float>1 + contrast) * gain
+        plain = <float>(0.115 * 16) * exp2_of(<float>2.4 * log2_of(contrast)) / (
+            contrast * contrast + <float>(26 * 26)
+        )
+        masking[x] = pattern if pattern > plain else plain
+
+
+cdef wide_void pool_row(
+    const float* masking, const unsigned char* inside, float* columns, Py_ssize_t width
+) noexcept nogil:
+    """Add to running sums for each column: a single sum could not be vectorised."""
+    cdef Py_ssize_t x
+    cdef float weight, value
+    for x in range(width):
+        weight = <float>1 if inside[x] else <float>0
+        value = masking[x] * weight
+        columns[x] += weight
+        columns[width + x] += value
+    for x in range(width):
+        weight = <float>1 if inside[x] else <float>0
+        value = masking[x] * masking[x] * weight
+        columns[2 * width + x] += value
+        columns[3 * width + x] += value * value
+
+
+def mask_level(
+    const float[:, ::1] finer,
+    const float[:, ::1] coarser,
+    const unsigned char[:, ::1] inside,
+    float flat,
+    float[:, ::1] masking,
+):
+    """Fill `masking`, and return the sums of its powers 0, 1, 2 and 4 where `inside` is not 0."""
+    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = width + 2
+    cdef Py_ssize_t y, x, power, row, above, below
+    cdef double[SUMS] sums = [0, 0, 0, 0]
+    if not (
+        height == coarser.shape[0] == inside.shape[0] == masking.shape[0] > 0
+        and width == coarser.shape[1] == inside.shape[1] == masking.shape[1] > 0
+    ):
+        raise ValueError("the four arrays must have one shape, and not be empty")
+
+    # Rings of three rows each, so that nothing leaves the cache between the steps.
+    cdef float* detail = <float*>calloc((6 + SUMS) * stride, 4)
+    if detail == NULL:
+        raise MemoryError
+    cdef uint32_t* bins = <uint32_t*>(detail + 3 * stride)
+    cdef float* columns = detail + 6 * stride
+
+    with nogil:
+        for y in range(height + 2):
+            if y < height:
+                subtract_row(&finer[y, 0], &coarser[y, 0], detail + y % 3 * stride, width)
+            if 1 <= y <= height:
+                row = (y - 1) % 3 * stride
+                above, below = max(y - 2, 0) % 3 * stride, min(y, height - 1) % 3 * stride
+                orient_row(detail + above, detail + row, detail + below, flat, bins + row, width)
+            if y >= 2:
+                row = (y - 2) % 3 * stride
+                above, below = max(y - 3, 0) % 3 * stride, min(y - 1, height - 1) % 3 * stride
+                mask_row(
+                    bins + above, bins + row, bins + below, detail + row, &masking[y - 2, 0], width
+                )
+                pool_row(&masking[y - 2, 0], &inside[y - 2, 0], columns, width)
+        for power in range(SUMS):
+            for x in range(width):
+                sums[power] += columns[power * width + x]
+    free(detail)
+    return sums[0], sums[1], sums[2], sums[3]
