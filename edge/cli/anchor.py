@@ -1,0 +1,33 @@
+"""`hemlight anchor`: tie the smoothness scale to a site's six replicas."""
+
+import argparse
+from pathlib import Path
+
+from hemlight.cli.output import Status
+from hemlight.cli.specimens import add_picture_arguments, read_examples
+from hemlight.errors import HemlightError
+from hemlight.smoothness import Optics, anchor
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="holds SA-1, SA-2, SA-3, SA-3.5, SA-4 and SA-5")
+    add_picture_arguments(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    optics = Optics().changed(arguments.light_elevation, arguments.tone)
+    replicas = read_examples(arguments, optics)
+    if specimens := [each.name for each in replicas if not each.is_replica]:
+        raise HemlightError(
+            f"{specimens[0]} is a specimen's folder: a replica's pictures lie directly in the "
+            "folder of its grade, and `hemlight refine` learns from specimens"
+        )
+    model = anchor(replicas, optics)
+    model.save(arguments.out)
+    for replica in sorted(replicas, key=lambda each: each.grade):
+        print(f"{replica.name:7} mean slope {2**replica.severity:.1%}")
+    print(f"Wrote {arguments.out}.")
+    if not model.settings.habits.threads_mm_per_px:
+        print("No threads show in these pictures, so a drift out of focus may go unnoticed.")
+    return Status.OK

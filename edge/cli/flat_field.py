@@ -1,0 +1,23 @@
+"""`hemlight flat-field`: record how each raking light spreads over the table."""
+
+import argparse
+from pathlib import Path
+
+from hemlight.calibration.flat_field import measure_flat_field
+from hemlight.cli.output import Status
+from hemlight.cli.specimens import find_laying
+from hemlight.photos import read_photo
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="a plain, matt board as light_000.png and so on")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    laying = find_laying(arguments.folder)
+    pictures = {angle: read_photo(path) for angle, path in laying.lights.items()}
+    lights_off = read_photo(laying.lights_off) if laying.lights_off else None
+    measure_flat_field(pictures, lights_off).save(arguments.out)
+    print(f"Wrote {arguments.out}, for lights at {', '.join(f'{a:g}' for a in sorted(pictures))}.")
+    return Status.OK

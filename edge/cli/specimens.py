@@ -1,0 +1,150 @@
+"""Folders of pictures under raking light, and the options that describe them."""
+
+import argparse
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hemlight.calibration.flat_field import FlatField, strongest_channel
+from hemlight.errors import HemlightError
+from hemlight.photos import read_photo
+from hemlight.smoothness import Optics, Sweep, make_example
+from hemlight.smoothness.grades import GRADES
+from hemlight.smoothness.model import Example
+from hemlight.smoothness.optics import TONES
+from hemlight.smoothness.survey import Habits
+
+LIGHT = re.compile(r"light[_ -]?(-?\d+(?:[.,]\d+)?)")
+LIGHTS_OFF = re.compile(r"lights?[_ -]?off")
+GRADE = re.compile(r"(?:sa)?[_ -]?(\d(?:[.,_]\d+)?)", re.IGNORECASE)
+SIDECARS = {".aae", ".json", ".txt", ".xmp"}
+
+
+@dataclass(frozen=True)
+class Laying:
+    """The files of one folder: a picture for each light, and perhaps two more."""
+
+    lights: dict[float, Path]
+    lights_off: Path | None
+    mask: Path | None
+
+
+def add_picture_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--mm-per-px", type=float, required=True, metavar="X")
+    parser.add_argument(
+        "--light-elevation",
+        type=float,
+        metavar="DEGREES",
+        help=f"above the table (default: the model's, or {Optics().elevation:g})",
+    )
+    parser.add_argument(
+        "--tone", choices=TONES, help="the camera's curve (default: the model's, or gamma)"
+    )
+    parser.add_argument(
+        "--flat-field", type=Path, metavar="FILE", help="from `hemlight flat-field`"
+    )
+
+
+def chosen_flat_field(arguments: argparse.Namespace) -> FlatField | None:
+    return FlatField.load(arguments.flat_field) if arguments.flat_field else None
+
+
+def find_laying(folder: Path) -> Laying:
+    """Sort a folder's files by their names. One that is nearly a light's is an error."""
+    found: dict[float | str, Path] = {}
+    for path in _entries(folder):
+        if (role := _role(path)) is None:
+            continue
+        if role in found:
+            raise HemlightError(f"{found[role]} and {path.name} are for the same picture: keep one")
+        found[role] = path
+    lights = {role: path for role, path in found.items() if isinstance(role, float)}
+    if not lights:
+        raise HemlightError(f"{folder} holds no pictures named like light_000.png")
+    return Laying(lights, found.get("off"), found.get("mask"))
+
+
+def read_sweep(
+    folder: Path, mm_per_px: float, optics: Optics, flat_field: FlatField | None
+) -> Sweep:
+    laying = find_laying(folder)
+    mask = None
+    if laying.mask:
+        levels = strongest_channel(read_photo(laying.mask))
+        mask = levels > levels.max() // 2  # saved as 0 and 1, as 0 and 255, or with JPEG's ripples
+    sweep = Sweep(mm_per_px, optics, mask, flat_field)
+    for angle, path in laying.lights.items():
+        sweep.add(angle, read_photo(path))
+    if laying.lights_off:
+        sweep.add_lights_off(read_photo(laying.lights_off))
+    return sweep
+
+
+def read_examples(
+    arguments: argparse.Namespace, optics: Optics, usual: Habits | None = None
+) -> list[Example]:
+    """Measure all that lies under `arguments.folder`, naming every folder that cannot be used."""
+    flat_field = chosen_flat_field(arguments)
+    examples, problems = [], []
+    for folder, name, grade, is_replica in list(_graded_folders(arguments.folder)):
+        try:
+            sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
+            examples.append(make_example(name, grade, sweep, is_replica, usual))
+        except HemlightError as error:
+            problems.append(f"{folder}: {error}")
+    if problems:
+        raise HemlightError("\n".join(["these cannot be used:", *problems]))
+    return examples
+
+
+def _graded_folders(root: Path) -> Iterator[tuple[Path, str, float, bool]]:
+    """Pictures in a grade's own folder are its replica's. Folders in it are specimens."""
+    if not (folders := _subfolders(root)):
+        raise HemlightError(f"{root} holds no folders named for grades, such as SA-3.5")
+    for folder in folders:
+        match = GRADE.fullmatch(folder.name.strip())
+        grade = float(re.sub("[,_]", ".", match[1])) if match else 0
+        if grade not in GRADES:
+            raise HemlightError(
+                f"{folder} is not named for one of the grades SA-1, SA-1.5, ... SA-5"
+            )
+        if _has_lights(folder):
+            yield folder, f"SA-{grade:g}", grade, True
+        for specimen in _subfolders(folder):
+            layings = [specimen] * _has_lights(specimen) + _subfolders(specimen)
+            for laying in layings or [specimen]:
+                yield laying, specimen.name, grade, False
+
+
+def _role(path: Path) -> float | str | None:
+    stem = path.stem.strip().lower()
+    if path.is_dir() or path.suffix.lower() in SIDECARS:
+        return None
+    if match := LIGHT.fullmatch(stem):
+        return float(match[1].replace(",", ".")) % 360
+    if LIGHTS_OFF.fullmatch(stem):
+        return "off"
+    if stem == "mask":
+        return "mask"
+    if stem.startswith(("light", "mask")):
+        raise HemlightError(
+            f"{path} is not named like light_090.png, lights_off.png or mask.png: rename it"
+        )
+    return None
+
+
+def _has_lights(folder: Path) -> bool:
+    return any(isinstance(_role(path), float) for path in _entries(folder))
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    return [path for path in _entries(folder) if path.is_dir()]
+
+
+def _entries(folder: Path) -> list[Path]:
+    """A folder's contents, less what operating systems and archivers hide there."""
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    except OSError as error:
+        raise HemlightError(f"cannot read the folder {folder}: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""Reasons why pictures cannot be trusted. Each check returns one, or None."""

@@ -1,0 +1,200 @@
+"""The pictures of one specimen, each reduced to a grid of one pixel a millimetre as it arrives."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from hemlight.arrays import Flags, Floats, Image
+from hemlight.calibration.flat_field import Cells, FlatField, strongest_channel
+from hemlight.errors import HemlightError
+from hemlight.smoothness.filters import blurred, eroded
+from hemlight.smoothness.optics import Optics
+
+COARSEST_MM_PER_PX = 3.0
+LARGEST_SIDE_MM = 2500
+SMALLEST_SIDE_MM = 20
+MOST_LIGHTS = 48
+EDGE_MM = 6  # of a mask, where the cloth curls and the mat shows through the blur
+SHARPNESS_MM = 0.65  # every camera's pictures are brought to this blur
+FINEST_MM_PER_PX = 0.25
+CLOSE_UP_PX = 256
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What is kept of one picture.
+
+    Attributes:
+        light: Linear light on the grid, from 0 to 1.
+        levels: Grey levels, sampled on the grid without smoothing.
+        colour: The picture's own pixels, sampled likewise.
+        close_up: A grey square of the cloth at the camera's resolution, for judging focus.
+    """
+
+    light: Floats
+    levels: Image
+    colour: Image
+    close_up: Image
+
+
+class Sweep:
+    """Collects one specimen's pictures, so that a box can work on each while the light moves on.
+
+    Args:
+        mm_per_px: The pictures' scale.
+        optics: The light's elevation and the camera's tone curve.
+        mask: The size of a picture, and not 0 on the cloth. By default all of it is cloth.
+        flat_field: How each light spreads, if it has been calibrated.
+
+    Attributes:
+        exposures: The reduced pictures, by the light's angle.
+        box: The rows and columns of a picture that the grid covers.
+        cloth: The part of the grid that is graded.
+        middle: The row and column of the grid that lie deepest in the cloth.
+    """
+
+    box: tuple[slice, slice]
+    cloth: Flags
+    middle: tuple[int, int]
+
+    def __init__(
+        self,
+        mm_per_px: float,
+        optics: Optics,
+        mask: Image | None = None,
+        flat_field: FlatField | None = None,
+    ) -> None:
+        if not 0 < mm_per_px <= COARSEST_MM_PER_PX:
+            raise HemlightError(
+                f"millimetres per pixel must be above 0 and at most {COARSEST_MM_PER_PX:g} "
+                f"to show wrinkles, not {mm_per_px:g}"
+            )
+        self.mm_per_px = mm_per_px
+        self.optics = optics
+        self.flat_field = flat_field
+        self.exposures: dict[float, Exposure] = {}
+        self.lights_off: Exposure | None = None
+        self._mask = mask
+        self._frame_shape: tuple[int, ...] = ()
+        self._light_of_level = optics.light(np.arange(256))
+        self._halvings = max(0, math.ceil(math.log2(FINEST_MM_PER_PX / mm_per_px)))
+
+    @property
+    def close_up_mm_per_px(self) -> float:
+        return self.mm_per_px * (1 << self._halvings)
+
+    def add(self, angle: float, picture: Image) -> None:
+        """Take a picture lit from `angle` degrees, anticlockwise from the picture's right."""
+        if not math.isfinite(angle):
+            raise HemlightError(f"a light's angle must be a number of degrees, not {angle}")
+        angle = float(angle % 360)
+        if angle in self.exposures:
+            raise HemlightError(f"two pictures are lit from {angle:g} degrees")
+        if len(self.exposures) == MOST_LIGHTS:
+            raise HemlightError(f"a specimen may have at most {MOST_LIGHTS} pictures")
+        if self.flat_field and angle not in self.flat_field.lights:
+            raise HemlightError(f"the flat field has no light at {angle:g} degrees")
+        self.exposures[angle] = self._reduce(picture)
+
+    def add_lights_off(self, picture: Image) -> None:
+        """Take a picture with the same exposure and the raking light off."""
+        self.lights_off = self._reduce(picture)
+
+    def filled(self, pictures: Mapping[float, Image], lights_off: Image | None = None) -> Self:
+        """Take all the pictures at once."""
+        for angle, picture in pictures.items():
+            self.add(angle, picture)
+        if lights_off is not None:
+            self.add_lights_off(lights_off)
+        return self
+
+    def calibrated_light(self, angle: float) -> Floats | None:
+        """The flat field's light on the grid, or None without one."""
+        if self.flat_field is None:
+            return None
+        light = self._spread(self.flat_field.lights[angle])
+        if self.flat_field.lights_off is not None:
+            light = np.maximum(light - self._spread(self.flat_field.lights_off), 0.01 * light)
+        return light
+
+    def _spread(self, cells: Cells) -> Floats:
+        light = self.optics.light(np.maximum(cells, 1))
+        origin = np.array([self.box[1].start, self.box[0].start])
+        size = np.array([self.box[1].stop, self.box[0].stop]) - origin
+        cells_per_px = np.array(light.shape[::-1]) / self._frame_shape[::-1]
+        step = size / self._grid_size * cells_per_px
+        to_cells = np.column_stack([np.diag(step), origin * cells_per_px + step / 2 - 0.5])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(light, to_cells, self._grid_size, None, flags, cv2.BORDER_REPLICATE)
+
+    def _reduce(self, picture: Image) -> Exposure:
+        self._check(picture)
+        crop = picture[self.box]
+        grey = strongest_channel(crop)
+        levels = cv2.resize(grey, self._grid_size, interpolation=cv2.INTER_NEAREST)
+        variance_mm2 = self.mm_per_px**2 / 12
+        for halving in range(self._halvings):
+            grey = cv2.pyrDown(grey)
+            variance_mm2 += (self.mm_per_px * 2**halving) ** 2
+        light = cv2.LUT(grey, self._light_of_level)
+        # Interpolating onto the grid blurs too, by a sixth of a pixel squared.
+        missing_px2 = (SHARPNESS_MM**2 - variance_mm2) / self.close_up_mm_per_px**2 - 1 / 6
+        if missing_px2 > 0.1:
+            light = blurred(light, math.sqrt(missing_px2))
+        return Exposure(
+            light=cv2.resize(light, self._grid_size, interpolation=cv2.INTER_LINEAR),
+            levels=levels,
+            colour=cv2.resize(crop, self._grid_size, interpolation=cv2.INTER_NEAREST),
+            close_up=grey[self._close_up].copy(),
+        )
+
+    def _check(self, picture: Image) -> None:
+        is_bytes = isinstance(picture, np.ndarray) and picture.dtype == np.uint8
+        if not (is_bytes and picture.ndim >= 2 and picture.shape[2:] in ((), (3,))):
+            raise HemlightError("a picture must be an 8-bit grey or BGR array")
+        if not self._frame_shape:
+            self._lay_out(picture.shape[:2])
+        _check_size("the first picture", self._frame_shape, picture.shape[:2])
+
+    def _lay_out(self, shape: tuple[int, ...]) -> None:
+        if self.flat_field:
+            _check_size("the flat field", (self.flat_field.height, self.flat_field.width), shape)
+        mask = None if self._mask is None else np.not_equal(self._mask, 0).view(np.uint8)
+        left, top, width, height = 0, 0, shape[1], shape[0]
+        if mask is not None:
+            _check_size("the mask", mask.shape, shape)
+            left, top, width, height = cv2.boundingRect(mask)
+        self.box = np.s_[top : top + height, left : left + width]
+        self._grid_size = round(width * self.mm_per_px), round(height * self.mm_per_px)
+        if min(self._grid_size) < SMALLEST_SIDE_MM or max(self._grid_size) > LARGEST_SIDE_MM:
+            raise HemlightError(
+                f"the cloth is {self._grid_size[0]} by {self._grid_size[1]} mm, and each side must "
+                f"be from {SMALLEST_SIDE_MM} to {LARGEST_SIDE_MM} mm: check the scale and the mask"
+            )
+        self.cloth = np.ones(self._grid_size[::-1], bool)
+        if mask is not None:
+            sampled = cv2.resize(mask[self.box], self._grid_size, interpolation=cv2.INTER_NEAREST)
+            self.cloth = eroded(np.pad(sampled.view(bool), 1), EDGE_MM)[1:-1, 1:-1].copy()
+        if np.count_nonzero(self.cloth) < SMALLEST_SIDE_MM**2:
+            raise HemlightError("the mask leaves too little cloth away from its edges")
+        self._place_close_up()
+        self._frame_shape = shape
+
+    def _place_close_up(self) -> None:
+        """Choose a square about the point that is farthest from any edge."""
+        depth = cv2.distanceTransform(np.pad(self.cloth, 1).view(np.uint8), cv2.DIST_C, 3)
+        _, deepest_mm, _, (x, y) = cv2.minMaxLoc(depth)
+        self.middle = y - 1, x - 1
+        half = max(4, min(CLOSE_UP_PX // 2, int((deepest_mm - 1) / self.close_up_mm_per_px)))
+        row, column = (max(half, int(mm / self.close_up_mm_per_px)) for mm in self.middle)
+        self._close_up = np.s_[row - half : row + half, column - half : column + half]
+
+
+def _check_size(name: str, shape: tuple[int, ...], picture_shape: tuple[int, ...]) -> None:
+    if shape != picture_shape:
+        size, picture_size = ("x".join(map(str, sides[::-1])) for sides in (shape, picture_shape))
+        raise HemlightError(f"a picture is {picture_size} pixels, but {name} is {size}")
