@@ -1,0 +1,1 @@
+"""Learning a smoothness scale from graded specimens, on the workstation."""
