@@ -34,6 +34,7 @@ _NUMBERED = (
 )
 _LETTERED_SIZE = re.compile(rf"{_LETTERED}(?: ?[-/] ?{_LETTERED})?|{_ONE_SIZE}")
 _SIZE = re.compile(rf"(?:{_LETTERED_SIZE.pattern}|{_NUMBERED})(?:[ /(]+{_NUMBERED}\)?)?")
+_LETTERS = re.compile(r"M|X*[SL]|(?P<count>\d)X[SL]?")
 _BASE_MARK = re.compile(r"(?i)[(\[]?\b(?:base|sample)(?: size)?\b[)\]:]?|^size\b:?|[*\[\]]")
 
 _TOLERANCE = re.compile(r"(?<![a-z])(?:tols?|toleran[a-z]+)(?![a-z])|^allowance")
@@ -82,4 +83,16 @@ def is_lettered_size(heading: str) -> bool:
 def size_name(heading: str) -> str:
     """The size that a heading such as `Size M (base)` names."""
     name = " ".join(_BASE_MARK.sub(" ", without_unit(heading)).split())
-    return re.sub(r"^\((.*)\)$|^(\d+)\.0+$", r"\1\2", name)
+    name = re.sub(r"^\((.*)\)$|^(\d+)\.0+$", r"\1\2", name)
+    return name.upper() if _LETTERS.fullmatch(name.upper()) else name
+
+
+def size_rank(heading: str) -> int | None:
+    """A number that puts plain sizes in order, or None for one such as `6/7` or `LT`."""
+    name = size_name(heading)
+    if name.isdecimal():
+        return int(name)
+    if not (match := _LETTERS.fullmatch(name)):
+        return None
+    steps = 1 + (int(match["count"]) if match["count"] else name.count("X"))
+    return 0 if name == "M" else -steps if name.endswith("S") else steps

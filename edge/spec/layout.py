@@ -12,6 +12,7 @@ from hemlight.spec.headings import (
     role_of,
     says_tolerance,
     size_name,
+    size_rank,
 )
 from hemlight.spec.lengths import amounts, is_date, unreadable
 from hemlight.spec.sheets import Cell, Line, Sheet
@@ -19,6 +20,7 @@ from hemlight.spec.sheets import Cell, Line, Sheet
 Recogniser = Callable[[str], bool]
 
 _READ = (*TOLERANCES, Role.MINIMUM, Role.MAXIMUM, Role.GRADE, Role.UNIT)
+_SUMS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Table:
     """The sheet's other lines and its name."""
     recognised: int
     """How many entries have the name of a measure."""
+    fault: HemlightError | None
+    """What is wrong with the headings. That matters only if this table is the chart."""
 
 
 def find_table(sheet: Sheet, recognises: Recogniser) -> Table:
@@ -66,25 +70,22 @@ def find_table(sheet: Sheet, recognises: Recogniser) -> Table:
 def _table(sheet_name: str, lines: Sequence[Line], recognises: Recogniser) -> Table:
     starts = [index for index, line in enumerate(lines) if _is_header(line, recognises)]
     entries: list[Entry] = []
+    fault = None
     notes = dict(enumerate(map(_joined, lines)))
     for start, end in pairwise([*starts, len(lines)]):
-        above = lines[start - 1] if start else None
-        block = _Block(
-            _headings(above, lines[start], lines[start + 1 : end]),
-            lines[start + 1 : end],
-            recognises,
-        )
+        above, body = lines[start - 1] if start else None, lines[start + 1 : end]
+        block = _Block(_headings(above, lines[start], body), body, recognises)
         found = dict(block.entries())
         names = [entry.name.cell.text for entry in found.values()]
         # Any other table under sizes is an order's quantities or the like.
         if found and (block.has_tolerance or any(map(recognises, names))):
-            block.check_headings()
+            fault = fault or block.heading_fault()
             entries += found.values()
             del notes[start]
             for index in found:
                 del notes[start + 1 + index]
     recognised = sum(recognises(entry.name.cell.text) for entry in entries)
-    return Table(tuple(entries), (sheet_name, *notes.values()), recognised)
+    return Table(tuple(entries), (sheet_name, *notes.values()), recognised, fault)
 
 
 def _is_header(line: Line, recognises: Recogniser) -> bool:
@@ -96,7 +97,7 @@ def _is_header(line: Line, recognises: Recogniser) -> bool:
     tolerance = any(says_tolerance(text) and len(text.split()) <= 4 for text in texts)
     lettered = sum(map(is_lettered_size, texts))
     bounded = tolerance or {Role.PLUS, Role.MINUS} <= roles or {Role.MINIMUM, Role.MAXIMUM} <= roles
-    # Under a heading or two, numbers are sizes; a line with a fraction or a repeat is data.
+    # Beside a heading, whole numbers are sizes; a line with any other number is data.
     numbers = [cell.text for cell in line if amounts(cell.text)]
     sized = Role.SIZE in roles and all(role_of(number) is Role.SIZE for number in numbers)
     likely = lettered >= 2 or (named and bounded and not numbers) or ((named or bounded) and sized)
@@ -142,19 +143,20 @@ class _Block:
             if self._is_point_of_measure(entry):
                 yield index, entry
 
-    def check_headings(self) -> None:
+    def heading_fault(self) -> HemlightError | None:
         seen: dict[object, Cell] = {}
         for at, (heading, role) in enumerate(zip(self.headings, self.roles, strict=True)):
             if at in self.value_columns and is_date(heading.text):
-                raise unreadable(heading)
+                return unreadable(heading)
             if role in _READ or at in self.value_columns:
                 key = role if role in _READ else size_name(heading.text).lower()
                 if (first := seen.setdefault(key, heading)) is not heading:
-                    raise HemlightError(
+                    return HemlightError(
                         f"cells {first.address} ({first.text}) and {heading.address} "
                         f"({heading.text}) head two columns for one thing: keep one, or mark "
                         "tolerances + and -"
                     )
+        return None
 
     def _value_columns(self) -> list[int]:
         def columns(*roles: Role) -> list[int]:
@@ -172,7 +174,10 @@ class _Block:
             for at in columns(Role.UNKNOWN, Role.NOMINAL)
             if self.headings[at].text and at > min(known, default=0)
         ]
-        return sorted({*known, *dates, *others})
+        found = sorted({*known, *dates, *others})
+        ranks = [size_rank(self.headings[at].text) for at in found]
+        # Increments need the sizes in order, and a pivot table puts them as L, M, S.
+        return found if None in ranks else [at for _, at in sorted(zip(ranks, found, strict=True))]
 
     def _likeness_to_names(self, at: int) -> tuple[int, bool, int]:
         texts = [line[at].text for line in self.data]
@@ -205,7 +210,7 @@ class _Block:
 
     def _is_point_of_measure(self, entry: Entry) -> bool:
         name = entry.name.cell.text
-        if says_tolerance(name) and not self.has_tolerance:
+        if name.lower() in _SUMS or (says_tolerance(name) and not self.has_tolerance):
             return False
         values = [field.cell for field in entry.values.values()]
         limits = [field.cell for field in entry.fields.values()]

@@ -16,7 +16,7 @@ _SPELLINGS: dict[Unit, str] = {
     "in": r'inch(?:es)?|ins?|"',
 }
 UNIT = "(?:{})".format("|".join(_SPELLINGS.values()))
-NUMBER = r"(?:(?:\d+[ -])?\d+ ?/ ?\d+|\d+(?:[.,]\d*)?|[.,]\d+)"
+NUMBER = r"(?:(?:\d+[ -])?\d+ ?/ ?\d+|\d+(?:[.,]\d*)?(?:e[-+]\d\d?)?|[.,]\d+)"
 _PLUS_MINUS = re.compile(r"\+ ?/? ?-|- ?/ ?\+")
 _AMOUNT = rf"([-+±]?) ?({NUMBER}) ?(?:({UNIT})\.?|(%))?"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

@@ -45,6 +45,8 @@ def read_chart(
     try:
         sheet_name, table = _choose(sheets, sheet, recognises)
         place += f", sheet {sheet_name}" if sheet_name else ""
+        if table.fault:
+            raise table.fault
         reader = LimitReader(table, unit, increments)
         rows = decided(_rows(table, reader, names, measures), measures, mapped, waived)
         spoken = max(reader.units_met, key=reader.units_met.__getitem__, default=unit or "mm")
@@ -63,12 +65,7 @@ def _choose(
         if not candidates:
             known = ", ".join(sheet.name for sheet in sheets) or "none with a name"
             raise HemlightError(f"there is no sheet {wanted}; the sheets are {known}")
-    tables = {}
-    for sheet in candidates:
-        try:
-            tables[sheet.name] = find_table(sheet, recognises)
-        except HemlightError as error:
-            raise HemlightError(f"sheet {sheet.name}: {error}" if sheet.name else error) from error
+    tables = {sheet.name: find_table(sheet, recognises) for sheet in candidates}
     found = [name for name, table in tables.items() if table.recognised]
     found = found or [name for name, table in tables.items() if table.entries]
     if not found:

@@ -7,6 +7,7 @@ from hemlight.spec.headings import TOLERANCES, Role
 from hemlight.spec.layout import Entry, Field, Table
 from hemlight.spec.lengths import Unit, amounts, units_named
 
+_MOST_CENTIMETRES = 160
 _ADVICE = "give --unit mm, cm or in"
 
 
@@ -15,17 +16,11 @@ class Units:
 
     def __init__(self, table: Table, given: Unit | None) -> None:
         self._given = given
-        fields = [field for entry in table.entries for field in _tolerances(entry)]
+        values = [field for entry in table.entries for field in entry.values.values()]
         self._of_sheet = (
             _named(table.notes)
-            or _named(field.heading for entry in table.entries for field in entry.values.values())
-            or _named(field.heading for field in fields)
-            or {
-                amount.unit
-                for field in fields
-                for amount in amounts(field.cell.text)
-                if amount.unit
-            }
+            or _named(field.heading for field in values)
+            or _shared_with_tolerances(table, values)
         )
 
     def of_value(self, entry: Entry, field: Field, own: Unit | None) -> Unit:
@@ -61,8 +56,17 @@ class Units:
         return min(named) if len(named) == 1 else of_value
 
 
-def _tolerances(entry: Entry) -> list[Field]:
-    return [entry.fields[role] for role in TOLERANCES if role in entry.fields]
+def _shared_with_tolerances(table: Table, values: Iterable[Field]) -> set[Unit]:
+    """A chart may name its unit only there, but one in centimetres may have `Tol (mm)` too."""
+    fields = [
+        one.fields[role] for one in table.entries for role in TOLERANCES if role in one.fields
+    ]
+    written = {
+        amount.unit for field in fields for amount in amounts(field.cell.text) if amount.unit
+    }
+    named = _named(field.heading for field in fields) or written
+    numbers = (amount.magnitude for field in values for amount in amounts(field.cell.text))
+    return named if any(number > _MOST_CENTIMETRES for number in numbers) else named - {"mm"}
 
 
 def _of_line(entry: Entry) -> set[Unit]:

@@ -44,6 +44,8 @@ LAYOUTS = {
     "a tolerance in a note": f"POM,S,M,L|{BARE}|Tolerance: +/- 1 cm|Measured in cm",
     "a tolerance on its own line": f"POM (cm),S,M,L|{BARE}|Tolerance,±1",
     "tolerances in the cells": "POM (cm),S,M,L|Chest,50±1,52 ± 1,54+/-1|Length,70±1,72±1,74±1",
+    "lower case, and a total": f"pom (CM),tol,s,m,l|{ROWS}|Total,2,120,124,128",
+    "sizes out of order": "POM (cm),Tol,Grade,L,M,S|Chest,1,2,,52,|Length,1,,+2,72,-2",
     "unused sizes": "POM (cm),Tol,XS,S,M,L,XL|Chest,1,,50,52,54,|Length,1,,70,72,74,",
     "a sample column": "POM (cm),Tol,S,M,L,Sample|Chest,1,50,52,54,52.3|Length,1,70,72,74,71",
     "a grade column": "POM (cm),Tol,Grade,S,M,L|Chest,1,2,,52,|Length,1,2,70,72,74",
@@ -103,6 +105,7 @@ def test_sizes_keep_their_names(read, sizes):
     [
         ("1/2", 0.5, 0.5),
         ("± ¼", 0.25, 0.25),
+        ("5E-01", 0.5, 0.5),
         ("+/- .5", 0.5, 0.5),
         ("+1/-0.5", 0.5, 1),
         ("-1/4 / +1/2", 0.25, 0.5),
@@ -163,6 +166,7 @@ def test_nothing_with_numbers_is_dropped_unseen(read):
     ("text", "message"),
     [
         (f"POM,Tol,S,M,L|{ROWS}", r"cell C2 \(50\) has no unit"),
+        ("POM,Tol (mm),M|Chest,10,52", "C2 .* has no unit"),
         (f"Unit: cm / inch|POM,Tol,S,M,L|{ROWS}", "C3 .* could be in cm or in"),
         (f"{HEAD}{ROWS}|Bust,1,50,52,54", r"A2 \(Chest\) and A4 \(Bust\) are both the chest"),
         (f"{HEAD}Chest,02-Jan,50,52,54", "B2 .* is a date"),
