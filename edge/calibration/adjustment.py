@@ -72,7 +72,7 @@ class _Problem:
         self.half_size = np.divide(board.size_mm, 2)
         self.rim = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * [*self.half_size, 0]
         self.ids = np.concatenate([view.corner_ids for view in views])
-        self.seen_px: Points = np.concatenate([view.corners_px for view in views])
+        self.seen_px = np.concatenate([view.corners_px for view in views])
         self.view_of = np.repeat(range(len(views)), [len(view.corner_ids) for view in views])
         self.noise_px = np.ones(len(self.ids))
 
@@ -150,16 +150,16 @@ class _Problem:
         return np.column_stack([stretched, _bow_mm(unknowns, *(stretched / self.half_size).T)])
 
     def _misses_px(self, unknowns: Floats, rotations: Floats, translations: Floats) -> Points:
-        placed = self._shape(unknowns) @ rotations.transpose(0, 2, 1) + translations[:, None]
+        placed = _placed(self._shape(unknowns), rotations, translations)
         x, y, z = placed[self.view_of, self.ids].T
         bent = Lens(unknowns[DISTORTION]).bend((x + 1j * y) / z)
         focal = camera_matrix(unknowns).diagonal()[:2]
-        projected: Points = np.column_stack([bent.real, bent.imag]) * focal + unknowns[CENTRE]
-        return projected - self.seen_px
+        projected = np.column_stack([bent.real, bent.imag]) * focal + unknowns[CENTRE]
+        return np.asarray(projected - self.seen_px, float)
 
     def _table_rims(self, rotations: Floats, translations: Floats) -> Floats:
         lying = slice(self.table_views)
-        return self.rim @ rotations[lying].transpose(0, 2, 1) + translations[lying, None]
+        return _placed(self.rim, rotations[lying], translations[lying])
 
     def _table_gaps_mm(self, unknowns: Floats, rotations: Floats, translations: Floats) -> Floats:
         rims = self._table_rims(rotations, translations)
@@ -202,6 +202,11 @@ class _Problem:
 
 def _bow_mm(unknowns: Floats, x: Floats, y: Floats) -> Floats:
     return np.asarray(unknowns[BOW] @ [x * x, x * y, y * y], float)
+
+
+def _placed(points: Floats, rotations: Floats, translations: Floats) -> Floats:
+    """Points of the board as they stand before the camera, in each pose."""
+    return np.asarray(points @ rotations.transpose(0, 2, 1) + translations[:, None], float)
 
 
 def _poses(unknowns: Floats) -> tuple[Floats, Floats]:

@@ -188,9 +188,9 @@ def read_calibration(path: Path) -> Calibration:
     content = read_file(path, MAX_MEGABYTES)
     try:
         document = json.loads(content)
-        if (found := msgspec.convert(document, _Versioned).format) != FORMAT:
+        if (found := msgspec.convert(document, _Versioned, strict=False).format) != FORMAT:
             raise HemlightError(f"it has format {found}, and this Hemlight reads format {FORMAT}")
-        fields = msgspec.structs.asdict(msgspec.convert(document, _Stored))
+        fields = msgspec.structs.asdict(msgspec.convert(document, _Stored, strict=False))
         del fields["format"]
         return Calibration(**fields)
     except (ValueError, RecursionError, HemlightError) as error:

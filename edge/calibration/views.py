@@ -94,8 +94,8 @@ def _search_markers(grey: Image, board: Board) -> _Sighting:
     outlines, marker_ids, _ = cv2.aruco.ArucoDetector(board.markers, settings).detectMarkers(grey)
     squares = board.marked_squares
     markers = {
-        squares[marker]: outline.reshape(4, 2)
-        for marker, outline in zip(np.ravel(marker_ids).tolist(), outlines, strict=False)
+        squares[int(marker)]: outline.reshape(4, 2)
+        for marker, outline in zip(np.ravel(marker_ids), outlines, strict=False)
         if marker < len(squares)
     }
     ids, corners, clearances = [], [], []

@@ -78,6 +78,11 @@ def test_a_file_reads_back_however_an_editor_saved_it(camera, stored, encoding):
     assert (read.edge_height_error_mm, read.own_error, read.sensor) == (2, 1e-3, FULL_SENSOR)
 
 
+def test_whole_numbers_may_have_gained_a_point(stored):
+    stored.write_text(json.dumps(json.loads(stored.read_text(), parse_int=float)))
+    assert read_calibration(stored).image_size == (4608, 2592)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
