@@ -72,7 +72,9 @@ class _Tape:
     def _across(self, definition: Definition) -> Taped:
         origin, level_error = self._point(definition.at[0])
         origin += definition.share * (self._point(definition.at[-1])[0] - origin)
-        down = self._heading(definition.square_to[0], origin) if definition.square_to else self._down
+        down = (
+            self._heading(definition.square_to[0], origin) if definition.square_to else self._down
+        )
         origin += definition.down_mm * down
         ends = [_crossing(self._edges[part], origin, down) for part in definition.across]
         (one, one_slope, one_unseen), (other, other_slope, other_unseen) = ends

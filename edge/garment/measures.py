@@ -61,7 +61,9 @@ class Dimensions:
         return self.distances | lengths | widths | measures
 
 
-def estimate(dimensions: Dimensions, model: TypeModel, slack_mm: float, scale_error: float) -> dict[str, Measure]:
+def estimate(
+    dimensions: Dimensions, model: TypeModel, slack_mm: float, scale_error: float
+) -> dict[str, Measure]:
     """`slack_mm` is how far a fold too small to refuse may have put any measure out."""
     return {
         name: _measure(dimensions, name, regression, slack_mm, scale_error)
@@ -101,7 +103,9 @@ def _measure(
         value = taped.length_mm + shift
         shares = regression.allowance + scale_error
         half = math.hypot(regression.reach * standard_error(taped), shares * value) + slack_mm
-        return Measure(round(value, 2), round(max(value - half, 0), 2), round(value + half, 2), sides)
+        return Measure(
+            round(value, 2), round(max(value - half, 0), 2), round(value + half, 2), sides
+        )
 
     if not regression.geometric:
         return bounded(Taped(0, 0, []))

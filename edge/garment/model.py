@@ -43,6 +43,10 @@ class TypeModel(msgspec.Struct, frozen=True):
     usual_skew: Floats | None = None
     """For each pair of landmarks, how unlike its mirror image it may be on a well-laid garment."""
 
+    @property
+    def published(self) -> bool:
+        return self.extrema > 0
+
 
 class Shared(msgspec.Struct, frozen=True):
     encoder: Encoder
@@ -68,9 +72,16 @@ class GarmentModel(msgspec.Struct, frozen=True):
         files = {f"type-{name}.json": to_json(model) for name, model in self.types.items()}
         return {_SHARED: to_json(self.shared), **files}
 
-    def check_type(self, name: str | None) -> None:
-        if name is not None and name not in self.types:
-            raise HemlightError(f"the model has no type {name!r}; it has {', '.join(self.types)}")
+    def type_named(self, typed: str) -> str:
+        """The name of a type, from the way that someone typed it: T-Shirt is `tshirt`."""
+        for name in self.types:
+            if _letters(name) == _letters(typed):
+                return name
+        raise HemlightError(f"the model has no type {typed!r}; it has {', '.join(self.types)}")
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def read_model(bundle: Path | None = None) -> GarmentModel:

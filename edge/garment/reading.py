@@ -71,7 +71,7 @@ def read_garment(
     """Read the largest things in view, and return the one that is most like a garment."""
     _check_picture(image, empty_table)
     scale.check_frame(*image.shape[1::-1])
-    model.check_type(type_name)
+    type_name = None if type_name is None else model.type_named(type_name)
     silhouettes = find_silhouettes(image, empty_table)
     outlines = map(silhouettes.refine, silhouettes.contours)
     readings = [_read(outline, model, type_name, scale) for outline in outlines]
@@ -102,7 +102,10 @@ def _measurement(
         dimensions = Dimensions(layout)
         type_model = model.types[garment_type.name]
         measures = estimate(dimensions, type_model, reading.slack, scale.relative_error)
-        lines_mm = {run: np.array(taped.line)[:, None].view(float) for run, taped in dimensions.taped.items()}
+        lines_mm = {
+            run: np.array(taped.line)[:, None].view(float)
+            for run, taped in dimensions.taped.items()
+        }
     drawn = _to_pixels([*layout.parts, *lines_mm.values()], scale or PIXELS)
     parts = dict(zip(garment_type.parts, drawn, strict=False))
     lines: dict[str, list[Points]] = {}
@@ -113,7 +116,9 @@ def _measurement(
         type=None if faults.UNKNOWN_TYPE in reading.reasons and not told else garment_type.name,
         verdict="recheck" if reading.reasons else None,
         reasons=reading.reasons,
-        landmarks={name: (x, y) for name, (x, y) in zip(garment_type.landmarks, corners, strict=True)},
+        landmarks={
+            name: (x, y) for name, (x, y) in zip(garment_type.landmarks, corners, strict=True)
+        },
         measures=measures,
         parts=parts,
         lines=lines,

@@ -1,7 +1,7 @@
 """What measuring a garment returns."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from hemlight.arrays import Points
 
@@ -14,6 +14,16 @@ class Measure:
     low_mm: float
     high_mm: float
     sides: "dict[str, Measure] | None" = None
+
+    def as_json(self) -> dict[str, Any]:
+        record: dict[str, Any] = {
+            "value_mm": self.value_mm,
+            "low_mm": self.low_mm,
+            "high_mm": self.high_mm,
+        }
+        if self.sides:
+            record["sides"] = {side: one.as_json() for side, one in self.sides.items()}
+        return record
 
 
 @dataclass(frozen=True)
@@ -32,3 +42,13 @@ class Measurement:
     measures: dict[str, Measure] = field(default_factory=dict)
     parts: dict[str, Points] = field(default_factory=dict, repr=False, compare=False)
     lines: dict[str, list[Points]] = field(default_factory=dict, repr=False, compare=False)
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields that `hemlight measure --json` prints."""
+        return {
+            "type": self.type,
+            "verdict": self.verdict,
+            "reasons": self.reasons,
+            "landmarks": self.landmarks,
+            "measures": {name: measure.as_json() for name, measure in self.measures.items()},
+        }

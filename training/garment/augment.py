@@ -50,5 +50,7 @@ def _roughen(outline: Points, rng: Generator) -> Points:
         first = rng.integers(POINTS)
         relief[first : first + rng.integers(1, 7)] += rng.normal(-0.004, 0.018)
     rough = outline + normals * relief[:, None]
-    smooth = cv2.GaussianBlur(np.vstack([rough[-8:], rough, rough[:8]]), (1, 9), rng.uniform(0.3, 1.2))
+    smooth = cv2.GaussianBlur(
+        np.vstack([rough[-8:], rough, rough[:8]]), (1, 9), rng.uniform(0.3, 1.2)
+    )
     return np.ascontiguousarray(smooth[8:-8], float)

@@ -86,7 +86,9 @@ def train(start: Network, pools: Pools, steps: int, rate: float, rng: Generator)
 def draw(pools: Pools, count: int, rng: Generator) -> list[Example]:
     filled = [(weight, pool) for weight, pool in pools if pool]
     weights = np.array([weight for weight, _ in filled])
-    chosen = (filled[index][1] for index in rng.choice(len(filled), count, p=weights / weights.sum()))
+    chosen = (
+        filled[index][1] for index in rng.choice(len(filled), count, p=weights / weights.sum())
+    )
     return [vary(pool[rng.integers(len(pool))], rng) for pool in chosen]
 
 
@@ -114,7 +116,9 @@ def gradients(network: Network, batch: Sequence[Example]) -> tuple[float, list[F
             by_type[index] = slope * 0.4
         if example.type is not None and example.anchors is not None:
             columns = network.columns(example.type)
-            cost, by_score[index][:, columns] = _landmark_loss(scores[index][:, columns], example, cut)
+            cost, by_score[index][:, columns] = _landmark_loss(
+                scores[index][:, columns], example, cut
+            )
             loss += cost
 
     by_score = by_score.reshape(len(flat), -1)

@@ -1,7 +1,5 @@
 """Outlines from the simulator, as the mix of good, bad and foreign ones that teaches the most."""
 
-from dataclasses import replace
-
 import numpy as np
 import shapely
 from numpy.random import Generator
@@ -9,15 +7,37 @@ from shapely import affinity
 
 from hemlight.arrays import Points
 from hemlight.garment.faults import Fault
+from hemlight.garment.segments import root_area
 from hemlight.simulator.garments import mishaps, oddments
 from hemlight.simulator.garments.laying import RANGES, LaidGarment, largest, lay_garment
 from hemlight.training.garment.examples import UNKNOWN, Example, anchors_of, evenly
 
-MIX = {"careful": 0.17, "careless": 0.3, "folded": 0.17, "touched": 0.05, "crumpled": 0.2, "odd": 0.11}
+MIX = {
+    "careful": 0.17,
+    "careless": 0.29,
+    "folded": 0.16,
+    "touched": 0.05,
+    "crumpled": 0.2,
+    "odd": 0.13,
+}
 
 
 def simulate_examples(count: int, rng: Generator) -> list[Example]:
     return [_example(kind, rng) for kind in rng.choice(list(MIX), count, p=list(MIX.values()))]
+
+
+def spoiled(example: Example, rng: Generator) -> Example:
+    """A real outline, folded or touched, so that looking real is not learned as looking sound."""
+    assert example.type is not None
+    assert example.landmarks is not None
+    mm_per_px = rng.uniform(450, 750) / root_area(example.outline)
+    cloth = largest(shapely.make_valid(shapely.Polygon(example.outline * mm_per_px)))
+    landmarks = example.landmarks * mm_per_px
+    laid = LaidGarment(example.type, cloth, landmarks, landmarks, [], {}, 0, [])
+    if rng.random() < 0.25:
+        return _labelled(laid, laid, largest(cloth | _intruder(laid, rng)), Fault.TOUCHED)
+    folded = mishaps.fold(laid, rng, (50, 160 if rng.random() < 0.6 else 450))
+    return _labelled(laid, folded, folded.cloth, Fault.FOLDED)
 
 
 def _example(kind: str, rng: Generator) -> Example:
@@ -37,24 +57,37 @@ def _example(kind: str, rng: Generator) -> Example:
     if not careful and rng.random() < 0.6:  # shadow and bunched cloth blunt a notch
         radius = rng.exponential(5)
         shape = largest(shape.buffer(radius, quad_segs=4).buffer(-radius, quad_segs=4))
+    fault = {"folded": Fault.FOLDED, "crumpled": Fault.FOLDED, "touched": Fault.TOUCHED}
+    return _labelled(laid, garment, shape, fault.get(kind, Fault.NONE), rough=kind == "crumpled")
 
+
+def _labelled(
+    before: LaidGarment,
+    after: LaidGarment,
+    shape: shapely.Polygon,
+    fault: Fault,
+    *,
+    rough: bool = False,
+) -> Example:
+    """The outline of `shape`, with the `fault` wherever it strays from the garment as first laid."""
     outline = _outline(shape)
-    anchors = anchors_of(outline, garment.on_outline)
-    faults = np.full(len(outline), UNKNOWN if kind == "crumpled" else Fault.NONE, np.int8)
-    if kind in ("folded", "crumpled", "touched"):
-        strayed = ~shapely.dwithin(_prepared_edge(laid), shapely.points(outline), 7)
-        faults[strayed] = Fault.TOUCHED if kind == "touched" else Fault.FOLDED
-    for anchor in anchors[garment.crowded]:
+    anchors = anchors_of(outline, after.on_outline)
+    faults = np.full(len(outline), UNKNOWN if rough else Fault.NONE, np.int8)
+    if fault:
+        faults[~shapely.dwithin(_prepared_edge(before), shapely.points(outline), 7)] = fault
+    for anchor in anchors[after.crowded]:
         faults[np.arange(anchor - 8, anchor + 9) % len(faults)] = Fault.CROWDED
-    example = Example(outline, garment.type, outline[anchors], anchors, faults, kind == "crumpled")
-    return replace(example, landmarks=_targets(garment, outline, outline[anchors]))
+    landmarks = _targets(after, outline, outline[anchors])
+    return Example(outline, after.type, landmarks, anchors, faults, rough)
 
 
 def _targets(garment: LaidGarment, outline: Points, anchors: Points) -> Points:
     """A landmark belongs on the outline, unless a fold or the legs have carried it inside."""
     on_edge = shapely.shortest_line(shapely.LinearRing(outline), shapely.points(garment.on_outline))
     nearest = shapely.get_coordinates(on_edge)[::2]
-    shown = np.where(np.linalg.norm(nearest - anchors, axis=1, keepdims=True) < 12, nearest, anchors)
+    shown = np.where(
+        np.linalg.norm(nearest - anchors, axis=1, keepdims=True) < 12, nearest, anchors
+    )
     is_armpit = np.char.startswith(garment.type.landmarks, "armpit")
     covered = np.linalg.norm(garment.landmarks - garment.on_outline, axis=1) > 20
     return np.where((covered & ~is_armpit)[:, None], garment.landmarks, shown)

@@ -128,7 +128,9 @@ def cut_skirt(rng: Generator) -> "SkirtCut":
     waist = rng.uniform(240, 460)
     length = max(waist * (rng.uniform(0.75, 1.7) + sometimes(rng, 0.3, 0, 1.2)), 250)
     seat = waist * rng.uniform(1.12, 1.36)
-    flare = np.radians(rng.uniform(-4, 7) + sometimes(rng, 0.5, 3, 28) * min(1, 1.3 * waist / length))
+    flare = np.radians(
+        rng.uniform(-4, 7) + sometimes(rng, 0.5, 3, 28) * min(1, 1.3 * waist / length)
+    )
     seat_y = min(waist * rng.uniform(0.3, 0.55), 0.6 * length)
     seat = max(seat, waist + 2 * seat_y * np.tan(flare))
     hem = max(seat + 2 * (length - seat_y) * np.tan(flare), 1.08 * waist)

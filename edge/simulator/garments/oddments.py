@@ -1,4 +1,4 @@
-"""Things on a table that are no garment: hats, shoes, heaps, keyboards and phones."""
+"""Things on a table that are no known garment: hats, shoes, vests, heaps, keyboards, phones."""
 
 import numpy as np
 import shapely
@@ -57,8 +57,27 @@ def shoes(rng: Generator) -> shapely.Polygon:
     return _softened(shoe if rng.random() < 0.2 else shoe | other, rng.uniform(2, 12))
 
 
+def sleeveless(rng: Generator) -> shapely.Polygon:
+    """A vest or a dress: a garment, but of none of the starter types."""
+    neck, strap = rng.uniform(80, 140), rng.uniform(12, 95)
+    armhole, chest = rng.uniform(130, 270), rng.uniform(200, 250)
+    length = rng.uniform(520, 800) + sometimes(rng, 0.45, 100, 600)
+    shoulder, hem = (neck + strap, 0.3 * strap), chest + sometimes(rng, 0.6, -10, 0.25 * length)
+    neck_drop, waist = rng.uniform(10, 140), chest * rng.uniform(0.8, 1.05)
+    half = np.vstack(
+        [
+            curve((0, neck_drop), (0.8 * neck, neck_drop), (neck, 0)),
+            curve(shoulder, (shoulder[0] - rng.uniform(0, 30), 0.8 * armhole), (chest, armhole)),
+            curve((chest, armhole), (waist, armhole + 200), (hem, length)),
+            curve((hem, length), (hem / 2, bottom := length + rng.uniform(0, 60)), (0, bottom)),
+        ]
+    )
+    whole = shapely.Polygon(np.vstack([half, half[::-1] * (-1, 1)]))
+    return _softened(whole.buffer(0), rng.uniform(1, 5))
+
+
 def _softened(shape: shapely.Geometry, radius: float) -> shapely.Polygon:
     return largest(shape.buffer(-radius, quad_segs=4).buffer(radius, quad_segs=4))
 
 
-ODDMENTS = (heap, slab, hat, hat, shoes, shoes)
+ODDMENTS = (heap, slab, hat, hat, hat, shoes, shoes, sleeveless, sleeveless)

@@ -98,7 +98,9 @@ def _camera_over(extent_mm: Floats, size: tuple[int, int], rng: Generator) -> Ca
 def _scatter_clutter(table: "_Table", garment: LaidGarment, rng: Generator, *, fixed: bool) -> None:
     """A keyboard stays on the table; a heap of other clothes comes and goes."""
     for _ in range(rng.integers(0, 3)):
-        thing = affinity.rotate((oddments.slab if fixed else oddments.heap)(rng), rng.uniform(0, 90))
+        thing = affinity.rotate(
+            (oddments.slab if fixed else oddments.heap)(rng), rng.uniform(0, 90)
+        )
         thing = affinity.translate(thing, *(rng.uniform(-1, 1, 2) * table.half_view_mm))
         if thing.distance(garment.cloth) > 40:
             table.put(thing, dyes.any_colour(rng), rng.uniform(8, 30))
@@ -123,7 +125,9 @@ class _Table:
         self._light = (light * (1 - 0.6 * self._shadow_depth * gloom)).astype(np.float32)
 
     def put(self, shape: shapely.Geometry, paint: Floats, height_mm: float) -> None:
-        shape = shapely.clip_by_rect(shape.buffer(0), *-1.2 * self.half_view_mm, *1.2 * self.half_view_mm)
+        shape = shapely.clip_by_rect(
+            shape.buffer(0), *-1.2 * self.half_view_mm, *1.2 * self.half_view_mm
+        )
         if shape.is_empty:
             return
         outline = shapely.transform(shape.segmentize(10), self._camera.to_px)

@@ -1,0 +1,165 @@
+"""`hemlight measure`: the landmarks, measures and verdict of the garment in each photo."""
+
+import argparse
+import functools
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from hemlight.calibration.camera import read_calibration
+from hemlight.calibration.scale import Scale, UniformScale
+from hemlight.cli.chart import add_chart_options, chart_from
+from hemlight.cli.output import Status, print_json, worst
+from hemlight.errors import HemlightError
+from hemlight.garment.model import read_model
+from hemlight.garment.overlay import draw_overlay
+from hemlight.garment.reading import measure
+from hemlight.garment.records import Measure, Measurement
+from hemlight.photos import read_photo, write_photo
+from hemlight.spec import Chart, judge
+
+_STATUS = {"fail": Status.FAIL, "recheck": Status.RECHECK, "pass": Status.OK, None: Status.OK}
+_MOST_THREADS = 4
+"""Each holds a decoded photo, and beyond this the interpreter's lock is the limit."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("photos", nargs="+", metavar="PHOTO")
+    parser.add_argument("--type", help="the type of garment; default: recognise it")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="default: the starter model")
+    add_scale_options(parser)
+    parser.add_argument(
+        "--empty-table", type=Path, metavar="PHOTO", help="the same view, with no garment"
+    )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="judge against this size chart")
+    parser.add_argument("--size", help="the size on the garments' labels")
+    parser.add_argument("--overlay", type=Path, metavar="DIR", help="save each photo, drawn on")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each photo")
+    add_chart_options(parser)
+
+
+def add_scale_options(parser: argparse.ArgumentParser) -> None:
+    scale = parser.add_mutually_exclusive_group()
+    scale.add_argument("--mm-per-px", type=float, metavar="X", help="the scale, if it is uniform")
+    scale.add_argument("--calibration", type=Path, metavar="FILE", help="from `hemlight calibrate`")
+    parser.add_argument(
+        "--edge-height-mm",
+        type=float,
+        nargs=2,
+        metavar=("HEIGHT", "ERROR"),
+        help="how high the garments' edges stand, and how far out that may be; "
+        "default: the calibration's",
+    )
+
+
+def chosen_scale(arguments: argparse.Namespace) -> Scale | None:
+    if arguments.calibration:
+        calibration, height = read_calibration(arguments.calibration), arguments.edge_height_mm
+        return calibration.with_edge_height(*height) if height else calibration
+    if arguments.edge_height_mm:
+        raise HemlightError("--edge-height-mm needs --calibration, which knows the camera's height")
+    return None if arguments.mm_per_px is None else UniformScale(arguments.mm_per_px)
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    inspect = _Inspector(arguments)
+    drawings = _overlay_paths(arguments.photos, arguments.overlay)
+    statuses = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    try:
+        results = pool.map(inspect, map(Path, arguments.photos), drawings)
+        for photo, result in zip(arguments.photos, results, strict=True):
+            statuses.append(_report(photo, result, as_json=arguments.json))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return worst(statuses)
+
+
+class _Inspector:
+    """Reads all that the photos share, so that a mistake in it stops the run at the start."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._arguments = arguments
+        self._model = read_model(arguments.model)
+        self._type = arguments.type and self._model.type_named(arguments.type)
+        self._scale = chosen_scale(arguments)
+        self._empty_table = arguments.empty_table and read_photo(arguments.empty_table)
+        self._chart = functools.cache(self._read_chart)
+        if (arguments.chart is None) != (arguments.size is None):
+            raise HemlightError("--chart and --size go together")
+        if arguments.chart and self._scale is None:
+            raise HemlightError("--chart needs a scale: give --mm-per-px or --calibration")
+        if arguments.chart and self._type:
+            self._chart(self._type)
+
+    def __call__(self, photo: Path, drawing: Path | None) -> Measurement | HemlightError:
+        try:
+            image = read_photo(photo)
+            result = measure(
+                image,
+                self._type,
+                calibration=self._scale,
+                model=self._model,
+                empty_table=self._empty_table,
+            )
+            if self._arguments.chart and result.type and not result.reasons:
+                verdict = judge(result.measures, self._chart(result.type), self._arguments.size)
+                result = replace(result, verdict=verdict.verdict, reasons=verdict.reasons)
+            if drawing:
+                write_photo(drawing, draw_overlay(image, result))
+        except HemlightError as error:
+            return error.with_traceback(None)  # whose frames hold the photo
+        return result
+
+    def _read_chart(self, type_name: str) -> Chart:
+        measures = self._model.types[type_name].regressions
+        chart = chart_from(self._arguments, self._arguments.chart, measures)
+        chart.size_named(self._arguments.size)
+        return chart
+
+
+def _overlay_paths(photos: Sequence[str], folder: Path | None) -> Iterator[Path | None]:
+    """One for each photo, and none that would replace another overlay or one of the photos."""
+    taken = {str(Path(photo).resolve()).casefold() for photo in photos} if folder else set()
+    for photo in photos:
+        if folder is None:
+            yield None
+            continue
+        stem, repeat = f"{Path(photo).stem}.overlay", 1
+        path = folder / f"{stem}.jpg"
+        while (key := str(path.resolve()).casefold()) in taken:
+            repeat += 1
+            path = folder / f"{stem}-{repeat}.jpg"
+        taken.add(key)
+        yield path
+
+
+def _report(photo: str, result: Measurement | HemlightError, *, as_json: bool) -> Status:
+    if isinstance(result, HemlightError):
+        message = str(result) if photo in str(result) else f"{photo}: {result}"
+        print(f"hemlight: {message}", file=sys.stderr)
+        if as_json:
+            print_json({"photo": photo, "error": str(result)})
+        return Status.ERROR
+    if as_json:
+        print_json({"photo": photo, **result.as_json()})
+    else:
+        print(f"{photo}:", *_in_words(result), sep="\n  ")
+    return _STATUS[result.verdict]
+
+
+def _in_words(result: Measurement) -> Iterator[str]:
+    yield ": ".join(filter(None, [result.type, result.verdict and result.verdict.upper()]))
+    yield from result.reasons
+    for name, one in result.measures.items():
+        sides = (f"{side} {_interval(value).strip()}" for side, value in (one.sides or {}).items())
+        yield f"{name.replace('_', ' '):<15}{_interval(one)}   {', '.join(sides)}".rstrip()
+    if not result.measures and not result.reasons:
+        yield f"{len(result.landmarks)} landmarks; for lengths, give --mm-per-px or --calibration"
+
+
+def _interval(measure: Measure) -> str:
+    return f"{measure.value_mm:7.1f} +/- {measure.high_mm - measure.value_mm:.1f} mm"

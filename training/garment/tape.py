@@ -1,0 +1,102 @@
+"""Learning from tape values: a Lasso for each measure, and an interval from its held-out errors."""
+
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import numpy as np
+from scipy import stats
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lars_path
+
+from hemlight.arrays import Floats
+from hemlight.garment.landmarks import Layout
+from hemlight.garment.measures import Dimensions, standard_error
+from hemlight.garment.model import Regression, TypeModel
+
+LEVEL = 0.975
+"""Above the promised 95%, since the next garments are never quite like the taped ones."""
+FEWEST_TAPED = 3
+_FOLDS = 10
+_PENALTIES = np.geomspace(1, 3e-4, 30)
+"""As shares of the smallest penalty that leaves every weight at zero."""
+
+
+def fit_to_tape(
+    model: TypeModel, layouts: Sequence[Layout], tapes: Sequence[Mapping[str, float]]
+) -> TypeModel:
+    """Fit each measure that enough of the garments have a tape value for, and keep the others."""
+    dimensions = [Dimensions(layout) for layout in layouts]
+    regressions = dict(model.regressions)
+    for name in dict.fromkeys(name for tape in tapes for name in tape):
+        taped = [index for index, tape in enumerate(tapes) if name in tape]
+        if len(taped) >= FEWEST_TAPED:
+            values_mm = np.array([tapes[index][name] for index in taped])
+            rows = [dimensions[index] for index in taped]
+            regressions[name] = fit_measure(name, rows, values_mm, published=model.published)
+    return msgspec.structs.replace(model, regressions=regressions)
+
+
+def fit_measure(
+    name: str, garments: Sequence[Dimensions], tape_mm: Floats, *, published: bool = False
+) -> Regression:
+    """The published Lasso predicts all of a measure, and sees only distances between landmarks."""
+    geometric = not published and name in garments[0].layout.type.measures
+    offered = [garment.distances if published else garment.all for garment in garments]
+    features = np.array([list(row.values()) for row in offered])
+    drawn = [garment.geometric(name if geometric else "") for garment in garments]
+    errors = np.array([standard_error(taped) for taped in drawn])
+    targets = tape_mm - np.array([taped.length_mm for taped in drawn])
+    # A tape has its own error, so no reading counts for much more than the usual one.
+    trust = 1 / (errors**2 + np.median(errors) ** 2 + 1.5**2)
+
+    folds = np.arange(len(targets)) % _FOLDS
+    misses = np.empty((len(_PENALTIES), len(targets)))
+    for fold in np.unique(folds):
+        held = folds == fold
+        weights, intercepts = _lasso_path(features[~held], targets[~held], trust[~held])
+        misses[:, held] = weights @ features[held].T + intercepts[:, None] - targets[held]
+    best = _simplest_as_good(np.abs(misses) * np.sqrt(trust))
+    weights, intercepts = _lasso_path(features, targets, trust)
+    chosen = zip(offered[0], weights[best].tolist(), strict=True)
+    return Regression(
+        reach=reach_of(misses[best] / errors),
+        intercept_mm=float(intercepts[best]),
+        weights={feature: weight for feature, weight in chosen if weight},
+        geometric=geometric,
+    )
+
+
+def reach_of(scores: Floats) -> float:
+    """A bound on the next score's size: conformal, or Student's where there are too few for that."""
+    sizes, count = np.sort(np.abs(scores)), len(scores)
+    rank = math.ceil(LEVEL * (count + 1))
+    if rank <= count:
+        return float(sizes[rank - 1])
+    student = stats.t.ppf((1 + LEVEL) / 2, count - 1) * np.sqrt(np.mean(sizes**2))
+    return float(max(student, sizes[-1]))
+
+
+def _lasso_path(features: Floats, targets: Floats, trust: Floats) -> tuple[Floats, Floats]:
+    """The weights and the intercept at each of `_PENALTIES`."""
+    centre, mean = (np.average(values, axis=0, weights=trust) for values in (features, targets))
+    spreads, roots = features.std(axis=0) + 1e-9, np.sqrt(trust / trust.mean())
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # twin features
+        knots, _, path = lars_path(
+            (features - centre) / spreads * roots[:, None],
+            (targets - mean) * roots,
+            method="lasso",
+            max_iter=min(len(targets) - 2, 50),
+        )
+    steps = np.interp(-_PENALTIES * knots[0], -knots, np.arange(len(knots)))
+    blend = np.maximum(1 - np.abs(steps[:, None] - np.arange(len(knots))), 0)
+    weights = blend @ path.T / spreads
+    return weights, mean - weights @ centre
+
+
+def _simplest_as_good(costs: Floats) -> int:
+    """The strongest penalty whose cost is not surely above the best one's, garment for garment."""
+    excess = costs - costs[costs.mean(axis=1).argmin()]
+    doubt = 1.5 * excess.std(axis=1) / math.sqrt(costs.shape[1] - 1)
+    return int(np.argmax(excess.mean(axis=1) <= doubt))
