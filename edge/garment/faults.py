@@ -48,11 +48,15 @@ def fault_chances(shape: Shape, head: Linear) -> Floats:
     return np.asarray(cv2.blur(wrapped, (3, 1))[:, 1:-1])
 
 
+def too_like_mat(outline: Outline) -> bool:
+    return outline.contrast < _LEAST_CONTRAST or outline.seen < _LEAST_SEEN
+
+
 def outline_faults(outline: Outline, chances: Floats) -> list[str]:
     """What spoils the outline itself, after which its labels mean little."""
-    if outline.contrast < _LEAST_CONTRAST or outline.seen < _LEAST_SEEN:
+    if too_like_mat(outline):
         return [TOO_LIKE_MAT]
-    if len(outline.off_table):
+    if outline.off_table:
         return [TOUCHED if chances[Fault.TOUCHED].max() > _SURE else OFF_TABLE]
     return []
 

@@ -21,8 +21,10 @@ _ARM = 0.055
 _COVERED = 0.035
 """A landmark voted this far inside the outline is taken to be under cloth."""
 _BITE_MOUTH, _BITE_DEPTH = 0.13, 0.004
-_BEYOND_CORNER, _BEYOND_NOTCH = 0.008, 0.04
+_BEYOND_CORNER, _BEYOND_NOTCH = 0.014, 0.025
 """How far past the outline the lines into a rounded corner, or a blunted notch, are followed."""
+
+_HAIR = 0.0008
 
 _VOTERS = np.arange(-2, 3)
 _VOTER_WEIGHTS = np.array([0.14, 0.23, 0.26, 0.23, 0.14])
@@ -144,19 +146,24 @@ def _sharpen(
     overshoot = np.abs(corners - apexes) + 1e-12
     allowed = np.minimum(overshoot, np.where(turns > 0, _BEYOND_CORNER, _BEYOND_NOTCH) * unit)
     corners = apexes + (corners - apexes) * allowed / overshoot
-    variances = errors**2 + (0.15 * allowed) ** 2 + (0.5 * (overshoot - allowed)) ** 2 + 1e-12
 
     along = edge[(near + 1) % len(edge)] - edge[near - 1]
     along /= np.abs(along) + 1e-12
     offsets = (votes - edge[near]) * along.conj()
     on_edge = edge[near] + along * np.clip(offsets.real, *np.array([-0.5, 0.5]) * _SPACING * unit)
     # A corner far from the vote is as likely to be a crease as the landmark.
-    variances += np.maximum(np.abs(corners - on_edge) - 3 * spreads - 0.01 * unit, 0) ** 2
-    trust = spreads**2 / (spreads**2 + variances)
+    strayed = np.maximum(np.abs(apexes - on_edge) - 3 * spreads - 0.01 * unit, 0)
+    variances = errors**2 + strayed**2 + 1e-12
+    # A vote is for a point of the outline, so it is out by as much as the corner is rounded.
+    doubts = spreads**2 + (2 * allowed) ** 2
+    trust = doubts / (doubts + variances)
+    variances = trust * variances + (0.15 * allowed) ** 2 + (0.3 * (overshoot - allowed)) ** 2
+    # The narrower a notch, the further a hair's breadth of cloth or shadow moves its tip.
+    variances += (_HAIR * unit * np.tan(np.clip(-turns / 2, 0, 1.53))) ** 2
     landmarks = on_edge + trust * (corners - on_edge)
     covered = (np.abs(offsets) > _COVERED * unit) & (offsets.imag > 0)
     landmarks[covered] = votes[covered]
-    errors = np.where(covered, spreads + np.abs(offsets) / 2, np.sqrt(trust * variances))
+    errors = np.where(covered, spreads + np.abs(offsets) / 2, np.sqrt(variances))
     return landmarks[:, None].view(float), errors, np.where(trust > 0.5, cuts, near)
 
 

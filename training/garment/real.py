@@ -1,4 +1,4 @@
-"""The public outlines and photos that the starter model learns from. See docs/accuracy.md."""
+"""The public outlines and weaves that the starter model learns from. See docs/accuracy.md."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from hemlight.arrays import Image
 from hemlight.garment.types import starter_types
+from hemlight.photos import read_photo
 from hemlight.training.garment.examples import Example
 
 OUTLINE_FILES = {"jacket": "jackets.jsonl", "tshirt": "tshirts.jsonl", "shorts": "shorts.jsonl"}
@@ -16,6 +18,11 @@ OUTLINE_FILES = {"jacket": "jackets.jsonl", "tshirt": "tshirts.jsonl", "shorts":
 def outline_records(data: Path, type_name: str) -> Iterator[dict[str, Any]]:
     with (data / "outlines" / OUTLINE_FILES[type_name]).open(encoding="utf-8") as lines:
         yield from map(json.loads, lines)
+
+
+def real_weaves(data: Path) -> list[Image]:
+    paths = sorted((data / "cloth" / "weaves").rglob("*.png"))
+    return [read_photo(path)[..., 1] for path in paths]
 
 
 def real_outlines(data: Path, type_name: str) -> list[Example]:

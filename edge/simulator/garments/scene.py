@@ -36,10 +36,13 @@ def photograph(
     rng: Generator,
     size: tuple[int, int] = (1920, 1080),
     weaves: Sequence[Image] = (),
+    *,
+    plain: bool = False,
 ) -> Scene:
     """Put the garment on a random table at a random angle, and take its picture.
 
-    `weaves` are grey close-ups of real cloth. Without them the weave is made of noise.
+    `weaves` are grey close-ups of real cloth. Without them the weave is made of noise. A `plain`
+    scene has a colour camera, no clutter, and no print in the mat's colour.
     """
     angle = rng.uniform(0, 2 * np.pi)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
@@ -49,16 +52,22 @@ def photograph(
     camera = _camera_over(np.ptp(bounds, axis=0), size, rng)
     camera = camera.with_edge_height(garment.edge_height_mm, 0)
 
-    grey_camera, backlit = rng.random() < 0.2, rng.random() < 0.12
+    grey_camera, backlit = rng.random() < 0.2 and not plain, rng.random() < 0.12
     mat = np.full(3, rng.uniform(225, 250)) if backlit else dyes.any_colour(rng)
     table = _Table(camera, mat, rng, backlit)
-    _scatter_clutter(table, garment, rng, fixed=True)
+    if not plain:
+        _scatter_clutter(table, garment, rng, fixed=True)
     exposure = rng.uniform(0.5, 1.1) * max(1, size[0] / 2500), rng.uniform(1, 4), grey_camera
     empty_table = table.expose(*exposure)
-    _scatter_clutter(table, garment, rng, fixed=False)
+    if not plain:
+        _scatter_clutter(table, garment, rng, fixed=False)
 
     colour = dyes.colour_unlike(mat, rng, grey_camera=grey_camera)
-    ink = mat if rng.random() < 0.25 else dyes.colour_unlike(mat, rng, grey_camera=grey_camera)
+    ink = (
+        mat
+        if rng.random() < 0.25 and not plain
+        else dyes.colour_unlike(mat, rng, grey_camera=grey_camera)
+    )
     cloth = dyes.cloth_picture(rng, size[::-1], table.px_per_mm, (colour, ink), weaves)
     lines = [camera.to_px(seam).round().astype(np.int32) for seam in garment.seams]
     if rng.random() < 0.2:

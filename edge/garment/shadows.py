@@ -1,0 +1,89 @@
+"""Taking out of a silhouette the shadows, glare and creased sheet that colour alone let in.
+
+Cloth ends at a sharp edge. A patch of table that merely looks odd fades into the rest of it.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from hemlight.arrays import Floats, Image, Ints
+
+_SQUARE = np.ones((3, 3), np.uint8)
+_FADING_SHARE = 0.02
+_LEAST_OPEN = 0.3
+_SURE = 0.6
+
+
+def fades(contours: Sequence[Ints], picture: Image) -> bool:
+    """Whether some of an outline has no edge under it. Quick, since a plain mat never has."""
+    for contour in contours:
+        x, y = np.clip(contour[::3, 0], 2, np.array(picture.shape[1::-1]) - 3).T
+        across = cv2.absdiff(picture[y, x - 2], picture[y, x + 2])
+        steps = np.maximum(across, cv2.absdiff(picture[y - 2, x], picture[y + 2, x])) @ np.ones(3)
+        if (steps < 0.35 * steps.mean()).mean() > _FADING_SHARE:
+            return True
+    return False
+
+
+def shadows_in(mask: Image, picture: Image) -> Image:
+    """The part of a mask that is near the table's colour and is open to the table."""
+    bare = cv2.erode(~mask, _SQUARE)
+    if not bare.any():
+        return bare
+    smooth = cv2.medianBlur(picture, 3)
+    oddness = _oddness(smooth, bare)
+    usual = float(np.quantile(oddness[mask > 0], 0.6))
+    sure = cv2.morphologyEx(mask & _where(oddness > _SURE * usual), cv2.MORPH_OPEN, _SQUARE)
+    slopes, broad_slopes = _change(smooth, 3), _change(smooth, 7)
+    sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, _SQUARE)
+    if not sure_rim.any():
+        return sure_rim
+    edge, grain = np.quantile(slopes[sure_rim > 0], 0.6), np.quantile(slopes[bare > 0], 0.9)
+    # A shadow's border may be steep, but it goes on changing where a hem's is over at once.
+    blurred = (slopes < 0.3 * edge) & (slopes < 0.55 * broad_slopes)
+    gentle = _where(blurred | (slopes < min(max(grain, 10), 0.45 * edge)))
+    beside_cloth = cv2.dilate(sure, _SQUARE, iterations=3)
+    shadows = np.zeros_like(mask)
+    for _ in range(2):
+        shadows |= _open_patches(
+            mask & ~shadows & ~sure & gentle, (~mask | shadows) & gentle, beside_cloth
+        )
+    return cv2.dilate(shadows, _SQUARE, iterations=2) & mask & ~sure
+
+
+def _change(picture: Image, side: int) -> Image:
+    """The largest range of any channel, in a square about each pixel."""
+    ranges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8))
+    return np.asarray(np.maximum.reduce(cv2.split(ranges)))
+
+
+def _oddness(picture: Image, bare: Image) -> Floats:
+    """How far each colour is from the table's, where a change of light counts for little."""
+    mat = np.median(picture[bare > 0][::7], axis=0).astype(np.float32) + 8
+    colours = picture.astype(np.float32) + 8
+    along = colours @ (mat / np.linalg.norm(mat))
+    tint = np.maximum(np.square(colours) @ np.ones(3, np.float32) - along * along, 0)
+    return np.asarray(np.sqrt(tint + np.square(0.4 * (along - np.linalg.norm(mat)))))
+
+
+def _open_patches(doubtful: Image, table: Image, beside_cloth: Image) -> Image:
+    """The patches that meet the table along much of the rim that cloth does not bound."""
+    count, patches = cv2.connectedComponents(doubtful, connectivity=4)
+    rim = doubtful & ~cv2.erode(_filled(doubtful), _SQUARE)
+    meeting = rim & cv2.dilate(table, _SQUARE)
+    met, free = (
+        np.bincount(patches[part > 0], minlength=count)
+        for part in (meeting, rim & (meeting | ~beside_cloth))
+    )
+    return _where(met > _LEAST_OPEN * free + 1)[patches]
+
+
+def _filled(mask: Image) -> Image:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(np.zeros_like(mask), contours, -1, (255,), cv2.FILLED)
+
+
+def _where(condition: Floats) -> Image:
+    return condition.view(np.uint8) * np.uint8(255)

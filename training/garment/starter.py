@@ -1,0 +1,97 @@
+"""Rebuild the starter garment model: `python -m hemlight.training.garment.starter DATA`."""
+
+import argparse
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+from numpy.random import Generator
+
+from hemlight.files import write_file
+from hemlight.garment.faults import Fault
+from hemlight.garment.model import SECTION, GarmentModel
+from hemlight.garment.types import starter_types
+from hemlight.garment.weights import from_json, to_json
+from hemlight.model.bundle import write_starter
+from hemlight.training.garment.examples import POINTS, Example
+from hemlight.training.garment.labeller import heads_as_model, refit_crf
+from hemlight.training.garment.network import Network, Pools, new_network, train
+from hemlight.training.garment.photos import photo_examples, public_photos
+from hemlight.training.garment.real import OUTLINE_FILES, real_outlines, real_weaves
+from hemlight.training.garment.simulated import simulate_examples, spoiled
+from hemlight.training.garment.trials import trials, with_intervals
+
+PRETRAINED = Path("build/pretrained.json")
+_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 36_000, 36_000, 5000
+_CRF_EXAMPLES, _TRIALS = 400, 160
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """All that the starter learns from, and a network that has learned the simulated part."""
+
+    pretrained: Network
+    simulated: list[Example]
+    outlines: list[Example]
+    photos: list[Example]
+
+    def without(self, groups: Collection[str]) -> Self:
+        outlines, photos = (
+            [example for example in pool if example.group not in groups]
+            for pool in (self.outlines, self.photos)
+        )
+        return replace(self, outlines=outlines, photos=photos)
+
+    def pools(self, rng: Generator) -> Pools:
+        rough = [example for example in self.outlines if example.rough]
+        flat = [example for example in self.outlines if not example.rough]
+        sound = [replace(one, faults=np.full(POINTS, Fault.NONE, np.int8)) for one in flat]
+        known = [example for example in self.photos if example.type]
+        return [
+            (0.42, self.simulated),
+            (0.2, rough),
+            (0.05, sound),
+            (0.19, known),
+            (0.04, [example for example in self.photos if not example.type]),
+            (0.1, [spoiled(example, rng) for example in (sound + known) * 10]),
+        ]
+
+
+def gather_lessons(data: Path, cache: Path = PRETRAINED) -> Lessons:
+    """Pretraining takes most of the time, so it is kept in `cache`. Delete that to repeat it."""
+    rng = np.random.default_rng(0)
+    simulated = simulate_examples(_SIMULATED, rng)
+    if not cache.exists():
+        blank = new_network(list(starter_types().values()), rng)
+        write_file(cache, to_json(train(blank, [(1, simulated)], _PRETRAINING_STEPS, 2.5e-3, rng)))
+    network = replace(from_json(cache.read_bytes(), Network), types=list(starter_types().values()))
+    outlines = [example for name in OUTLINE_FILES for example in real_outlines(data, name)]
+    photos = list(photo_examples(public_photos(data), heads_as_model(network)))
+    return Lessons(network, simulated, outlines, photos)
+
+
+def learn_labeller(lessons: Lessons, rng: Generator) -> GarmentModel:
+    """A model that finds landmarks, types and faults, and as yet gives no measures."""
+    pools = lessons.pools(rng)
+    model = heads_as_model(train(lessons.pretrained, pools, _TUNING_STEPS, 1.2e-3, rng))
+    for name, own in model.types.items():
+        crf = refit_crf(own, model.shared.encoder, pools, _CRF_EXAMPLES, rng)
+        model.types[name] = msgspec.structs.replace(own, crf=crf)
+    return model
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data sets")
+    data, rng = parser.parse_args().data, np.random.default_rng(1)
+    model, weaves = learn_labeller(gather_lessons(data), rng), real_weaves(data)
+    for name, own in model.types.items():
+        model.types[name] = with_intervals(own, list(trials(model, name, _TRIALS, rng, weaves)))
+    write_starter(SECTION, model.members())
+
+
+if __name__ == "__main__":
+    main()
