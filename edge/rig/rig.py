@@ -1,0 +1,124 @@
+"""The camera and the pins together, so that every frame shows the light that was asked for."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from hemlight.arrays import Image
+from hemlight.errors import HemlightError
+from hemlight.rig.camera import Camera, Frame
+from hemlight.rig.clock import Clock
+from hemlight.rig.faults import FaultError
+from hemlight.rig.orders import Lighting, Move, Orders, Pins, PinStatus
+from hemlight.rig.signals import Signal
+from hemlight.rig.wiring import Light
+
+MOVE_LIMIT_S = 30.0
+_OLDEST_FRAME_S = 0.25
+_POLL_S = 0.01
+_LEAST_LIGHT = 3
+"""Grey levels that a working strip adds to the darkest cloth that could be graded."""
+
+Window = tuple[slice, slice]
+
+
+class GuardError(HemlightError):
+    """The guard was opened, so the arm stopped."""
+
+
+class Rig:
+    def __init__(self, light: Light, camera: Camera, pins: Pins, clock: Clock) -> None:
+        self.light, self.camera, self.clock, self._pins = light, camera, clock, pins
+        self._orders = Orders("busy")
+        self.status = PinStatus(position=None)
+
+    def show(self, signal: Signal, seen_at: float = 0.0) -> None:
+        """Set the lamps. This is also the sign of life without which they show a fault."""
+        self._order(signal=signal, seen_at=seen_at)
+
+    @contextlib.contextmanager
+    def frame(self, lighting: Lighting = "top") -> Iterator[Frame]:
+        """Borrow a recent frame that was exposed wholly after the light had settled."""
+        self._order(lighting=lighting)
+        # The arm is out of view, so it matters only while its strip is the light.
+        stepped_at = 0.0 if isinstance(lighting, str) else self.status.stepped_at
+        settled_at = max(self.status.switched_at, stepped_at) + self.light.settle_s
+        with self.camera.frame(max(settled_at, self.clock.now() - _OLDEST_FRAME_S)) as frame:
+            yield frame
+
+    @property
+    def arm_ready(self) -> bool:
+        """Whether a sweep could start now."""
+        ends = (0, len(self.light.angles) - 1) if self._ends_on_a_switch else (0,)
+        return self.status.guard_closed and self.status.position in ends
+
+    def tend_arm(self) -> None:
+        """Start homing an arm that is lost or was left half way, and report one that cannot."""
+        if not (self.arm_ready or self.status.moving):
+            self._order(move="home")
+        if self.status.arm_fault:
+            raise FaultError("arm", self.status.arm_fault)
+
+    def await_arm(self) -> None:
+        self._order()
+        self.tend_arm()
+        self._arrive()
+
+    def sweep(self, window: Window, take: Callable[[float | None, Image], None]) -> None:
+        """Hand `take` a window's picture for each angle of the light, and for None with it off.
+
+        `take` runs while the arm moves on. The sweep ends on a switch, which proves the angles.
+        """
+        positions = list(range(len(self.light.angles)))
+        if self.status.position:
+            positions.reverse()
+        dark = None
+        try:
+            for position, following in zip(positions, [*positions[1:], None], strict=True):
+                lit = self._picture(position, window)
+                if following is None:
+                    self._order(lighting="top", move=None if self._ends_on_a_switch else 0)
+                else:
+                    self._order(lighting="dark" if dark is None else following, move=following)
+                if dark is None:
+                    dark = self._picture("dark", window)
+                    self._order(lighting=following)
+                    take(None, dark)
+                if lit[::8, ::8].mean() - dark[::8, ::8].mean() < _LEAST_LIGHT:
+                    angle = self.light.angles[position]
+                    raise FaultError("strip", f"no light came from {angle:g} degrees")
+                take(self.light.angles[position], lit)
+                self._arrive()
+        finally:
+            self._order(lighting="top")
+
+    def close(self) -> None:
+        self._pins.close()
+        self.camera.close()
+
+    @property
+    def _ends_on_a_switch(self) -> bool:
+        return self.light.arm is None or self.light.arm.far is not None
+
+    def _picture(self, lighting: Lighting, window: Window) -> Image:
+        with self.frame(lighting) as frame:
+            return frame.pixels[window].copy()
+
+    def _arrive(self) -> None:
+        limit = self.clock.now() + MOVE_LIMIT_S
+        self._order()
+        while self.status.moving:
+            if self.clock.now() > limit:
+                raise FaultError("arm", f"the arm is still moving after {MOVE_LIMIT_S:g} s")
+            self.clock.sleep(_POLL_S)
+            self._order()
+        if self.status.arm_fault:
+            raise FaultError("arm", self.status.arm_fault)
+        if self.status.position is None or not self.status.guard_closed:
+            raise GuardError("the guard is open, or the arm was pushed")
+
+    def _order(self, move: Move | None = None, **changes: Any) -> None:
+        self._orders = msgspec.structs.replace(self._orders, move=move, **changes)
+        self.status = self._pins.exchange(self._orders)
