@@ -6,7 +6,7 @@ export ORT_DISABLE_TELEMETRY := 1
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml setup.py $(wildcard native/*.pyx native/*.h)
+.venv/installed: pyproject.toml setup.py $(wildcard native/*.pyx native/*.pxi native/*.h)
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[training,dev]"
 	touch $@

@@ -16,7 +16,7 @@ kernels = [
         f"hemlight.native.{source.stem}",
         [source.as_posix()],
         include_dirs=["native"],
-        depends=["native/vectors.h"],
+        depends=["native/vectors.h", "native/sampling.pxi"],
         extra_compile_args=["/O2"] if sys.platform == "win32" else GCC_FLAGS,
     )
     for source in sorted(Path("native").glob("*.pyx"))

@@ -1,46 +1,98 @@
-"""Corners and bites on a dense, clockwise outline. Compiled for the many small line fits."""
+"""Landmarks on a dense, clockwise outline. Compiled for the many small line fits."""
 
 import numpy as np
 
-from libc.math cimport INFINITY, atan2, fabs, hypot, log, sqrt
-from libc.stdint cimport uint8_t
+from libc.math cimport INFINITY, atan2, fabs, hypot, log, sqrt, tan
 
 cdef struct Line:
     double x, y, dx, dy
     double misfit  # the sum of the points' squared distances from it
 
+cdef struct Corner:
+    double x, y, variance
+    double turn  # in radians, and above 0 where it is convex
+    Py_ssize_t hinge  # the point at which the edge turns
 
-def fit_corners(
-    const double[:, ::1] outline, const Py_ssize_t[::1] near, const double[::1] spread,
-    Py_ssize_t arm,
+# Lengths here are shares of the square root of the garment's area.
+cdef double ARM = 0.055  # the usual length of a line
+cdef double BEYOND_CORNER = 0.014, BEYOND_NOTCH = 0.025  # how far lines run past a rounded tip
+cdef double COVERED = 0.035  # a landmark voted this far inside the outline is under cloth
+cdef double HAIR = 0.0008
+
+
+def place_landmarks(
+    const double[:, ::1] outline, const Py_ssize_t[::1] near, const double[:, ::1] votes,
+    const double[::1] spreads, double unit, double spacing,
 ):
-    """Find the corner near each of some points, where lines along the edge on either side meet.
+    """Weigh each vote against the corner where lines along the edge on either side of it meet.
 
-    `near` are indices in order round the outline, each within about `spread` points of its
-    corner; `arm` is the usual length of a line, in points. Each row of the result is the meeting
-    point's x and y, its standard error, the turn in radians (convex above 0), and the index.
+    `near` are the points nearest to the votes, in order round the outline, and `spreads` are the
+    votes' standard errors. The points are `spacing` apart, and `unit` is the root of the area.
+    Returns the landmarks, their standard errors, and the point at which each cuts the outline.
     """
-    cdef Py_ssize_t n = outline.shape[0], count = near.shape[0], k, before, after, reach
-    if n < 16 or outline.shape[1] != 2 or spread.shape[0] != count or not 4 <= arm <= n:
-        raise ValueError("corners need an outline of 16 points or more, and an arm that fits it")
-    result = np.empty((count, 5))
-    cdef double[:, ::1] corners = result, sums = np.empty((2 * n + 2, 6))
+    cdef Py_ssize_t n = outline.shape[0], count = near.shape[0], k, before, after, reach, at
+    if n < 16 or not (outline.shape[1] == votes.shape[1] == 2 and spacing > 0 and unit > 0):
+        raise ValueError("landmarks need an outline of 16 points or more, with an area")
+    if not votes.shape[0] == spreads.shape[0] == count:
+        raise ValueError("each landmark needs a point, a vote and a spread")
+    results = np.empty((count, 2)), np.empty(count), np.empty(count, np.intp)
+    cdef double[:, ::1] landmarks = results[0], sums = np.empty((2 * n + 2, 6))
+    cdef double[::1] errors = results[1]
+    cdef Py_ssize_t[::1] cuts = results[2]
+    cdef Py_ssize_t arm = <Py_ssize_t>max(min(ARM * unit / spacing + 0.5, n), 4)
     cdef double doubt
+    cdef Corner corner
     with nogil:
         for k in range(count):
-            doubt = min(spread[k], arm) if spread[k] > 1 else 1
-            reach = <Py_ssize_t>(3 * doubt) + 1
+            doubt = min(spreads[k] / spacing, arm) if spreads[k] > spacing else 1
+            at, reach = (near[k] % n + n) % n, <Py_ssize_t>(3 * doubt) + 1
             before = ((near[k] - near[(k + count - 1) % count] - 1) % n + n) % n
             after = ((near[(k + 1) % count] - near[k] - 1) % n + n) % n
             before = max(3, min(before * 4 // 5, 2 * arm + reach))
             after = max(3, min(after * 4 // 5, 2 * arm + reach))
-            _accumulate(outline, near[k], before, after, sums)
-            _fit(sums, before, after, reach, doubt, arm, &corners[k, 0])
-            before = (near[k] % n + n) % n
-            corners[k, 0] += outline[before, 0]
-            corners[k, 1] += outline[before, 1]
-            corners[k, 4] = (before + <Py_ssize_t>corners[k, 4] + n) % n
-    return result
+            _accumulate(outline, at, before, after, sums)
+            corner = _fit(sums, before, after, reach, doubt, arm)
+            corner.x, corner.y = corner.x + outline[at, 0], corner.y + outline[at, 1]
+            corner.hinge = (at + corner.hinge + n) % n
+            corner = _weigh(outline, at, corner, votes[k, 0], votes[k, 1], spreads[k], unit)
+            landmarks[k, 0], landmarks[k, 1] = corner.x, corner.y
+            errors[k], cuts[k] = sqrt(corner.variance), corner.hinge
+    return results
+
+
+cdef Corner _weigh(
+    const double[:, ::1] outline, Py_ssize_t at, Corner corner, double vote_x, double vote_y,
+    double spread, double unit,
+) noexcept nogil:
+    cdef Py_ssize_t n = outline.shape[0], i, other, apex = corner.hinge
+    cdef double dx = outline[(at + 1) % n, 0] - outline[(at + n - 1) % n, 0]
+    cdef double dy = outline[(at + 1) % n, 1] - outline[(at + n - 1) % n, 1]
+    cdef double length = hypot(dx, dy) + 1e-12, x = vote_x - outline[at, 0]
+    cdef double y = vote_y - outline[at, 1], overshoot = INFINITY, distance
+    if hypot(x, y) > COVERED * unit and dx * y > dy * x:
+        return Corner(vote_x, vote_y, (spread + hypot(x, y) / 2) ** 2, 0, at)
+    cdef double along = min(max((x * dx + y * dy) / (length * length), -0.25), 0.25)
+    vote_x, vote_y = outline[at, 0] + along * dx, outline[at, 1] + along * dy
+
+    for i in range(-3, 4):
+        other = (corner.hinge + i + n) % n
+        distance = hypot(corner.x - outline[other, 0], corner.y - outline[other, 1]) + 1e-12
+        if distance < overshoot:
+            overshoot, apex = distance, other
+    cdef double allowed = min(overshoot, unit * (BEYOND_CORNER if corner.turn > 0 else BEYOND_NOTCH))
+    x = outline[apex, 0] + (corner.x - outline[apex, 0]) * allowed / overshoot
+    y = outline[apex, 1] + (corner.y - outline[apex, 1]) * allowed / overshoot
+
+    # A corner far from the vote is as likely to be a crease as the landmark.
+    distance = hypot(outline[apex, 0] - vote_x, outline[apex, 1] - vote_y)
+    cdef double variance = corner.variance + max(distance - 3 * spread - 0.01 * unit, 0) ** 2
+    # A vote is for a point of the outline, so it is out by as much as the corner is rounded.
+    cdef double doubt = spread * spread + 4 * allowed * allowed, trust = doubt / (doubt + variance)
+    variance = trust * variance + (0.15 * allowed) ** 2 + (0.3 * (overshoot - allowed)) ** 2
+    # The narrower a notch, the further a hair's breadth of cloth or shadow moves its tip.
+    variance += (HAIR * unit * tan(min(max(-corner.turn / 2, 0), 1.53))) ** 2
+    x, y = vote_x + trust * (x - vote_x), vote_y + trust * (y - vote_y)
+    return Corner(x, y, variance, corner.turn, corner.hinge if trust > 0.5 else at)
 
 
 cdef void _accumulate(
@@ -50,7 +102,6 @@ cdef void _accumulate(
     """Running sums of x, y, their products and their roughness, so that any fit costs the same."""
     cdef Py_ssize_t n = outline.shape[0], i, at, last, following
     cdef double x, y, dx, dy
-    centre = (centre % n + n) % n
     for i in range(6):
         sums[0, i] = 0
     for i in range(before + after + 1):
@@ -85,9 +136,9 @@ cdef Line _line(const double[:, ::1] sums, Py_ssize_t first, Py_ssize_t last) no
     return line
 
 
-cdef void _fit(
+cdef Corner _fit(
     const double[:, ::1] sums, Py_ssize_t before, Py_ssize_t after, Py_ssize_t reach, double doubt,
-    Py_ssize_t arm, double* corner,
+    Py_ssize_t arm,
 ) noexcept nogil:
     cdef Py_ssize_t first = max(0, before - reach - arm // 2), hinge = before, i
     cdef Py_ssize_t last = before + min(after, reach + arm // 2)
@@ -104,9 +155,10 @@ cdef void _fit(
     if not fabs(sine) > 1e-4:
         sine = 1e-4
     run = ((onward.x - inward.x) * onward.dy - (onward.y - inward.y) * onward.dx) / sine
-    corner[0], corner[1] = inward.x + run * inward.dx, inward.y + run * inward.dy
-    corner[2], corner[3] = sqrt(error_in + error_out) / fabs(sine), atan2(sine, cosine)
-    corner[4] = hinge - before
+    return Corner(
+        inward.x + run * inward.dx, inward.y + run * inward.dy,
+        (error_in + error_out) / (sine * sine), atan2(sine, cosine), hinge - before,
+    )
 
 
 cdef Line _arm(
@@ -130,41 +182,3 @@ cdef Line _arm(
         if guess < variance[0]:
             variance[0], best = guess, line
     return best
-
-
-def find_bites(
-    const double[:, ::1] outline, const uint8_t[::1] kept, double mouth, double depth
-):
-    """Mark the points inside bites: dents under `mouth` wide and over `depth` deep.
-
-    A dent is also at least a seventh as deep as it is wide, and holds no `kept` point.
-    """
-    cdef Py_ssize_t n = outline.shape[0], i = 0, j, at, far
-    if outline.shape[1] != 2 or kept.shape[0] != n:
-        raise ValueError("bites need points of [x, y], and a flag for each")
-    result = np.zeros(n, np.uint8)
-    cdef uint8_t[::1] bitten = result
-    cdef double dx, dy, far_x, far_y, chord, deepest, distance
-    with nogil:
-        while i < n:
-            far, far_x, far_y = 0, 0, 0
-            for j in range(1, n // 4):
-                at = i + j if i + j < n else i + j - n
-                dx, dy = outline[at, 0] - outline[i, 0], outline[at, 1] - outline[i, 1]
-                distance = dx * dx + dy * dy
-                if distance < mouth * mouth and far_x * dy - far_y * dx <= 0:
-                    far, far_x, far_y = j, dx, dy  # the outermost point in reach so far
-                if kept[at] or distance > 9 * mouth * mouth:
-                    break
-            chord, deepest = hypot(far_x, far_y) + 1e-12, 0
-            for j in range(1, far):
-                at = i + j if i + j < n else i + j - n
-                dx, dy = outline[at, 0] - outline[i, 0], outline[at, 1] - outline[i, 1]
-                deepest = max(deepest, far_x * dy - far_y * dx)
-            if deepest / chord > max(depth, chord / 7):
-                for j in range(1, far):
-                    bitten[(i + j) % n] = 1
-                i += far
-            else:
-                i += 1
-    return result.view(bool)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from libc.math cimport sqrt, sqrtf
-from libc.stdint cimport uint8_t
+
+include "sampling.pxi"
 
 cdef enum:
-    MOST_SAMPLES = 64
     MARGIN = 4  # samples that only serve their neighbours
 
 cdef float PLAIN_STEP = 45  # grey levels; a stronger step is no likelier to be the edge
@@ -26,39 +26,28 @@ def find_edges(
     cdef int count = inward + outward + 1 + 2 * MARGIN, centre = inward + MARGIN, k
     if min(inward, outward) < 1 or count > MOST_SAMPLES or rough.shape[1] != 2:
         raise ValueError("the search is too short or too long, or the points are not [x, y]")
-    if min(height, width) < 2 or frame.shape[2] not in (1, 3) or not clothness.size:
-        raise ValueError("the frame needs 2 x 2 pixels of one or three channels, and a map")
+    check_frame(frame)
+    if not clothness.shape[0] * clothness.shape[1]:
+        raise ValueError("the map of the cloth is empty")
     points_array, steps_array = np.empty((n, 2)), np.empty(n)
     cdef double[:, ::1] points = points_array
     cdef double[::1] steps = steps_array
-    cdef float profile[3][MOST_SAMPLES]
     cdef float cloth[MOST_SAMPLES]
-    cdef double nx, ny, length, offset
-    cdef float x, y, fx, fy, top, bottom
+    cdef double x, y, nx, ny, length, offset
     cdef float map_x = clothness.shape[1] / <float>width, map_y = clothness.shape[0] / <float>height
-    cdef float last_x = width - 1.01, last_y = height - 1.01
-    cdef Py_ssize_t down = frame.strides[0], right = frame.strides[1], column, row, channel
-    cdef Py_ssize_t depth = frame.strides[2] if frame.shape[2] == 3 else 0
-    cdef const uint8_t* pixel
+    cdef Line line
     with nogil:
         for i in range(n):
             nx = rough[(i + 2) % n, 1] - rough[(i + 2 * n - 2) % n, 1]
             ny = rough[(i + 2 * n - 2) % n, 0] - rough[(i + 2) % n, 0]
             length = max(sqrt(nx * nx + ny * ny), 1e-9)
             nx, ny = nx * stride / length, ny * stride / length
+            x, y = rough[i, 0] - centre * nx, rough[i, 1] - centre * ny
+            read_line(frame, x, y, nx, ny, count, &line)
             for k in range(count):
-                x, y = rough[i, 0] + (k - centre) * nx, rough[i, 1] + (k - centre) * ny
-                x, y = (min(x, last_x) if x > 0 else 0), (min(y, last_y) if y > 0 else 0)
-                column, row = <Py_ssize_t>x, <Py_ssize_t>y
-                fx, fy = x - column, y - row
-                for channel in range(3):
-                    pixel = &frame[row, column, 0] + channel * depth
-                    top = pixel[0] + fx * (pixel[right] - pixel[0])
-                    bottom = pixel[down] + fx * (pixel[down + right] - pixel[down])
-                    profile[channel][k] = top + fy * (bottom - top)
-                cloth[k] = clothness[<int>((y + 0.5) * map_y), <int>((x + 0.5) * map_x)]
-            k = _likeliest(profile, cloth, count, centre, inward)
-            offset = k - centre + _centroid(profile, k, &steps[i])
+                cloth[k] = clothness[<int>(line.y[k] * map_y), <int>(line.x[k] * map_x)]
+            k = _likeliest(line.colours, cloth, count, centre, inward)
+            offset = k - centre + _centroid(line.colours, k, &steps[i])
             points[i, 0], points[i, 1] = rough[i, 0] + offset * nx, rough[i, 1] + offset * ny
     return points_array, steps_array
 

@@ -14,6 +14,7 @@ from hemlight.calibration.scale import Scale, UniformScale
 from hemlight.cli.chart import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json, worst
 from hemlight.errors import HemlightError
+from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import read_model
 from hemlight.garment.overlay import draw_overlay
 from hemlight.garment.reading import measure
@@ -86,7 +87,7 @@ class _Inspector:
         self._model = read_model(arguments.model)
         self._type = arguments.type and self._model.type_named(arguments.type)
         self._scale = chosen_scale(arguments)
-        self._empty_table = arguments.empty_table and read_photo(arguments.empty_table)
+        self._empty_table = arguments.empty_table and EmptyTable(read_photo(arguments.empty_table))
         self._chart = functools.cache(self._read_chart)
         if (arguments.chart is None) != (arguments.size is None):
             raise HemlightError("--chart and --size go together")

@@ -1,6 +1,7 @@
 """From an outline to its parts and landmarks."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -11,20 +12,14 @@ from hemlight.garment.encoder import Encoder, Linear
 from hemlight.garment.model import TypeModel
 from hemlight.garment.segments import Segments, cut_at_extrema, cut_evenly, five_features, root_area
 from hemlight.garment.types import GarmentType
-from hemlight.native.corners import find_bites, fit_corners
+from hemlight.native.blemishes import mend_bites
+from hemlight.native.corners import place_landmarks
 from hemlight.native.curves import resample
 
 # Lengths here are shares of the square root of the garment's area.
 VOTE_UNIT = 0.05
 _SPACING = 1 / 150
-_ARM = 0.055
-_COVERED = 0.035
-"""A landmark voted this far inside the outline is taken to be under cloth."""
 _BITE_MOUTH, _BITE_DEPTH = 0.13, 0.004
-_BEYOND_CORNER, _BEYOND_NOTCH = 0.014, 0.025
-"""How far past the outline the lines into a rounded corner, or a blunted notch, are followed."""
-
-_HAIR = 0.0008
 
 _VOTERS = np.arange(-2, 3)
 _VOTER_WEIGHTS = np.array([0.14, 0.23, 0.26, 0.23, 0.14])
@@ -74,20 +69,23 @@ def locate(shape: Shape, model: TypeModel) -> Layout:
     votes, spreads = _votes(shape, starts, model.votes)
     points, unit = shape.points, shape.segments.root_area
     near = _nearest(points, votes, shape.segments.places[starts].astype(np.intp))
-    mended = _mended(points, near, unit)
-    landmarks, errors, cuts = _sharpen(mended, near, votes, spreads, unit)
+    mended = mend_bites(points, near, _BITE_MOUTH * unit, _BITE_DEPTH * unit)
+    landmarks, errors, cuts = place_landmarks(
+        mended, near, votes[:, None].view(float), spreads, unit, _SPACING * unit
+    )
     own = scores[np.arange(len(labels)), labels]
     scores[np.arange(len(labels)), labels] = -np.inf
     margin = float((own - scores.max(axis=1)).mean())
-    parts = _split(mended, cuts, landmarks)
+    parts = _split(mended, _in_order(cuts, near, len(points)), landmarks)
     return Layout(model.type, landmarks, errors, parts, unit, labels, margin)
 
 
 def _votes(shape: Shape, starts: Ints, head: Linear) -> tuple[Floats, Floats]:
     """Where the segments about each part's start place its landmark, as x + iy, and how surely."""
-    segments, landmark = shape.segments, np.arange(len(starts))[:, None]
+    segments = shape.segments
     voters = (starts[:, None] + _VOTERS) % len(segments.starts)
-    ballots = head(shape.features).reshape(len(segments.starts), -1, 3)[voters, landmark]
+    weights = head.weights.reshape(-1, len(starts), 3).swapaxes(0, 1)
+    ballots = shape.features[voters] @ weights + head.bias.reshape(-1, 1, 3)
     unit = VOTE_UNIT * segments.root_area
     offsets = (ballots[..., 0] + 1j * ballots[..., 1]) * (segments.tangents[voters] @ (1, 1j))
     places = _complex(segments.starts)[voters] + offsets * unit
@@ -104,67 +102,14 @@ def _nearest(points: Points, votes: Floats, starts: Ints) -> Ints:
 
 
 def _in_order(moved: Ints, before: Ints, count: int) -> Ints:
-    """Keep each index less than half way to its neighbours, so that none can pass another."""
-    gaps = (np.append(before[1:], before[0]) - before) % count
-    room = np.maximum((gaps - 1) // 2, 0)
+    """If any index has passed another, keep each less than half way to its old neighbours."""
+    ordered = moved % count
+    indices = ordered.tolist()
+    if sum(after <= one for one, after in pairwise(indices + indices[:1])) == 1:
+        return ordered
+    room = np.maximum(((np.roll(before, -1) - before) % count - 1) // 2, 0)
     shifts = (moved - before + count // 2) % count - count // 2
-    ordered = (before + shifts) % count
-    if ((np.append(ordered[1:], ordered[0]) - ordered - 1) % count + 1).sum() == count:
-        return np.asarray(ordered)
     return np.asarray((before + np.clip(shifts, -np.roll(room, 1), room)) % count)
-
-
-def _mended(points: Points, near: Ints, unit: float) -> Points:
-    """Carry the edge straight across the bites that a print takes out of it."""
-    kept = np.zeros(len(points), np.uint8)
-    kept[near] = 1
-    # A notch is itself a dent, so the points about it are kept too, as far as a bite could reach.
-    x = _complex(points)
-    turns = (x[(near + 6) % len(x)] - x[near]) / (x[near] - x[near - 6] + 1e-12)
-    kept[(near[turns.imag < 0, None] + np.arange(-4, 5)) % len(x)] = 1
-    bitten = find_bites(points, kept, _BITE_MOUTH * unit, _BITE_DEPTH * unit)
-    if not bitten.any():
-        return points
-    whole, gone = np.flatnonzero(~bitten), np.flatnonzero(bitten)
-    mended = x.copy()
-    mended[gone] = np.interp(gone, whole, x[whole], period=len(x))
-    return mended[:, None].view(float)
-
-
-def _sharpen(
-    points: Points, near: Ints, votes: Floats, spreads: Floats, unit: float
-) -> tuple[Points, Floats, Ints]:
-    """Weigh each vote against the corner that lines along the edge make there."""
-    x, y, errors, turns, cuts = fit_corners(
-        points, near, spreads / (_SPACING * unit), round(_ARM / _SPACING)
-    ).T
-    cuts = _in_order(cuts.astype(np.intp), near, len(points))
-    edge = _complex(points)
-    around = edge[(cuts[:, None] + np.arange(-3, 4)) % len(edge)]
-    corners = x + 1j * y
-    apexes = around[np.arange(len(cuts)), np.abs(around - corners[:, None]).argmin(axis=1)]
-    overshoot = np.abs(corners - apexes) + 1e-12
-    allowed = np.minimum(overshoot, np.where(turns > 0, _BEYOND_CORNER, _BEYOND_NOTCH) * unit)
-    corners = apexes + (corners - apexes) * allowed / overshoot
-
-    along = edge[(near + 1) % len(edge)] - edge[near - 1]
-    along /= np.abs(along) + 1e-12
-    offsets = (votes - edge[near]) * along.conj()
-    on_edge = edge[near] + along * np.clip(offsets.real, *np.array([-0.5, 0.5]) * _SPACING * unit)
-    # A corner far from the vote is as likely to be a crease as the landmark.
-    strayed = np.maximum(np.abs(apexes - on_edge) - 3 * spreads - 0.01 * unit, 0)
-    variances = errors**2 + strayed**2 + 1e-12
-    # A vote is for a point of the outline, so it is out by as much as the corner is rounded.
-    doubts = spreads**2 + (2 * allowed) ** 2
-    trust = doubts / (doubts + variances)
-    variances = trust * variances + (0.15 * allowed) ** 2 + (0.3 * (overshoot - allowed)) ** 2
-    # The narrower a notch, the further a hair's breadth of cloth or shadow moves its tip.
-    variances += (_HAIR * unit * np.tan(np.clip(-turns / 2, 0, 1.53))) ** 2
-    landmarks = on_edge + trust * (corners - on_edge)
-    covered = (np.abs(offsets) > _COVERED * unit) & (offsets.imag > 0)
-    landmarks[covered] = votes[covered]
-    errors = np.where(covered, spreads + np.abs(offsets) / 2, np.sqrt(variances))
-    return landmarks[:, None].view(float), errors, np.where(trust > 0.5, cuts, near)
 
 
 def _split(points: Points, cuts: Ints, landmarks: Points) -> list[Points]:

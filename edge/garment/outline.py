@@ -6,18 +6,21 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Ints, Points
-from hemlight.garment.background import clothness, thumbnail
-from hemlight.garment.notches import deepen_notches
+from hemlight.errors import HemlightError
+from hemlight.garment.background import EmptyTable, clothness, thumbnail
 from hemlight.garment.prints import close_prints, on_border
-from hemlight.garment.shadows import fades, shadows_in
+from hemlight.garment.shadows import shadows_in
+from hemlight.native.blemishes import without_strays
 from hemlight.native.curves import resample
 from hemlight.native.edges import find_edges
+from hemlight.native.notches import deepen_notches
 
-MIN_SIDE_PX = 64
 MOST_THINGS = 3
 SMALLEST_OF_VIEW = 0.004
 SMALLEST_OF_LARGEST = 0.15
 _FAINTEST_STEP = 9
+_MOST_FADING = 0.015
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -28,75 +31,58 @@ class Outline:
     """The usual step in colour across the edge, in grey levels."""
     seen: float
     """The share of the outline that has an edge under it."""
+    fading: float
+    """The share where the edge is far weaker than usual."""
     off_table: bool
     """Whether it runs into the border of the frame."""
 
 
-@dataclass(frozen=True)
-class Silhouettes:
-    """The largest things in view, roughly, the largest first."""
-
-    frame: Image
-    clothness: Image
-    contours: list[Points]
-    """Clockwise, in pixels of the thumbnail."""
-
-    def refine(self, contour: Points) -> Outline:
-        rows, columns = self.clothness.shape
-        zoom = np.array(self.frame.shape[1::-1]) / (columns, rows)
-        step = float(zoom.mean())
-        stride = max(step / 4, 0.7)
-        wrapped = np.concatenate([contour[-2:], contour, contour[:2]])
-        smooth = np.asarray(cv2.blur(wrapped, (1, 3))[2:-2], float)
-        rough, _ = resample((smooth + 0.5) * zoom - 0.5, min(max(len(contour), 64), 1200))
-        points, steps = find_edges(
-            self.frame.reshape(*self.frame.shape[:2], -1),
-            self.clothness,
-            rough,
-            stride,
-            inward=round(3.5 * step / stride),
-            outward=round(2.2 * step / stride),
-        )
-        seen = steps > _FAINTEST_STEP
-        points = _without_strays(points[seen]) if seen.mean() > 0.5 else rough
-        return Outline(
-            points=deepen_notches(points, self.frame, step),
-            contrast=float(np.partition(steps, len(steps) // 2)[len(steps) // 2]),
-            seen=float(seen.mean()),
-            off_table=on_border(contour, self.clothness.shape),
-        )
-
-
-def find_silhouettes(frame: Image, empty_table: Image | None = None) -> Silhouettes:
+def find_outlines(frame: Image, empty_table: EmptyTable | Image | None = None) -> list[Outline]:
+    """The largest things in view, the largest first."""
     picture = thumbnail(frame)
-    chance = clothness(picture, None if empty_table is None else thumbnail(empty_table))
-    contours = _largest(chance, picture)
-    if fades(contours[:1], picture):
-        chance &= ~shadows_in(_mask(chance), picture)
-        contours = _largest(chance, picture)
-    return Silhouettes(frame, chance, [contour[::-1, 0].astype(float) for contour in contours])
+    if empty_table is not None:
+        table = empty_table if isinstance(empty_table, EmptyTable) else EmptyTable(empty_table)
+        if table.size != frame.shape[:2]:
+            raise HemlightError("the picture of the empty table is not the size of the photo")
+        picture = table.without_fixtures(picture)
+    chance = clothness(picture)
+    outlines = _outlines(frame, picture, chance)
+    if outlines and outlines[0].fading > _MOST_FADING:
+        return _outlines(frame, picture, chance & ~shadows_in(_mask(chance), picture))
+    return outlines
 
 
 def _mask(chance: Image) -> Image:
     return cv2.threshold(chance, 127, 255, cv2.THRESH_BINARY)[1]
 
 
-def _largest(chance: Image, picture: Image) -> list[Ints]:
-    mask = cv2.morphologyEx(_mask(chance), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+def _outlines(frame: Image, picture: Image, chance: Image) -> list[Outline]:
+    mask = cv2.morphologyEx(_mask(chance), cv2.MORPH_OPEN, _SQUARE)
     contours = sorted(close_prints(mask, picture), key=cv2.contourArea, reverse=True)[:MOST_THINGS]
     areas = [cv2.contourArea(contour) for contour in contours]
     least = max(SMALLEST_OF_VIEW * mask.size, SMALLEST_OF_LARGEST * max(areas, default=0))
-    return [contour for contour, area in zip(contours, areas, strict=True) if area >= least]
+    large = (contour for contour, area in zip(contours, areas, strict=True) if area >= least)
+    return [_refined(contour, frame.reshape(*frame.shape[:2], -1), chance) for contour in large]
 
 
-def _without_strays(points: Points) -> Points:
-    """Drop single points that caught on a print, a thread or a shadow."""
-    x = np.concatenate([points[-4:], points, points[:4]]).view(complex)[:, 0]
-    chords = x[6:-2] - x[2:-6]
-    aside = ((x[4:-4] - x[2:-6]) * chords.conj()).imag / (np.abs(chords) + 1e-9)
-    turns = (x[8:] - x[6:-2]) * (x[2:-6] - x[:-8]).conj()
-    straight = turns.real > np.abs(turns.imag)
-    apart = np.abs(aside)
-    usual = np.partition(apart, len(apart) // 2)[len(apart) // 2]
-    peak = (apart >= np.roll(apart, 2)) & (apart >= np.roll(apart, -2))
-    return np.ascontiguousarray(points[~(straight & peak & (apart > 5 * usual + 0.7))])
+def _refined(contour: Ints, frame: Image, chance: Image) -> Outline:
+    down, across = frame.shape[0] / chance.shape[0], frame.shape[1] / chance.shape[1]
+    step = (down + across) / 2
+    stride = max(step / 4, 0.7)
+    enlarge = np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5]])
+    smooth = cv2.transform(cv2.blur(contour[::-1].astype(float), (1, 3)), enlarge)
+    rough, _ = resample(smooth[:, 0], min(max(len(contour), 64), 1200))
+    points, steps = find_edges(
+        frame, chance, rough, stride, round(3.5 * step / stride), round(2.2 * step / stride)
+    )
+    ranked = np.sort(steps)
+    contrast = float(ranked[len(steps) // 2])
+    unseen, fading = (ranked.searchsorted((_FAINTEST_STEP, 0.35 * contrast)) / len(steps)).tolist()
+    points = without_strays(points[steps >= _FAINTEST_STEP]) if unseen < 0.5 else rough
+    return Outline(
+        points=deepen_notches(frame, points, step),
+        contrast=contrast,
+        seen=1 - unseen,
+        fading=fading,
+        off_table=on_border(contour, chance.shape),
+    )

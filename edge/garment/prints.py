@@ -30,7 +30,7 @@ def close_prints(mask: Image, picture: Image) -> list[Ints]:
 
 
 def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
-    left, top, width, height = cv2.boundingRect(contour.astype(np.int32))
+    left, top, width, height = cv2.boundingRect(contour)
     return min(left, top, shape[1] - left - width, shape[0] - top - height) == 0
 
 

@@ -10,10 +10,11 @@ from hemlight.arrays import Image, Points
 from hemlight.calibration.scale import Scale, UniformScale
 from hemlight.errors import HemlightError
 from hemlight.garment import faults
+from hemlight.garment.background import EmptyTable, check_picture
 from hemlight.garment.landmarks import Layout, Shape, describe, locate
 from hemlight.garment.measures import Dimensions, estimate, unusual_skew
 from hemlight.garment.model import GarmentModel, read_model, starter_model
-from hemlight.garment.outline import MIN_SIDE_PX, Outline, find_silhouettes
+from hemlight.garment.outline import Outline, find_outlines
 from hemlight.garment.recognition import recognise
 from hemlight.garment.records import Measurement
 
@@ -39,13 +40,14 @@ def measure(
     *,
     calibration: Scale | None = None,
     model: GarmentModel | str | PathLike[str] | None = None,
-    empty_table: Image | None = None,
+    empty_table: EmptyTable | Image | None = None,
 ) -> Measurement:
     """Find, label and measure the garment in an 8-bit BGR or grey picture.
 
     Without `type` it is recognised. Without `mm_per_px` or a `calibration` there are landmarks
     and no measures. `model` is a bundle's path, or what `read_model` made of one. `empty_table`
-    is the same view with no garment, and tells what else in the picture to ignore.
+    is the same view with no garment, and tells what else in the picture to ignore; for many
+    frames, make an `EmptyTable` of it once.
 
     >>> measure(image, "tshirt", mm_per_px=0.5).measures["chest"]
     Measure(value_mm=521.4, low_mm=517.0, high_mm=525.8, sides=None)
@@ -66,14 +68,13 @@ def read_garment(
     model: GarmentModel,
     type_name: str | None = None,
     scale: Scale = PIXELS,
-    empty_table: Image | None = None,
+    empty_table: EmptyTable | Image | None = None,
 ) -> Reading | None:
     """Read the largest things in view, and return the one that is most like a garment."""
-    _check_picture(image, empty_table)
+    check_picture(image)
     scale.check_frame(*image.shape[1::-1])
     type_name = None if type_name is None else model.type_named(type_name)
-    silhouettes = find_silhouettes(image, empty_table)
-    outlines = map(silhouettes.refine, silhouettes.contours)
+    outlines = find_outlines(image, empty_table)
     readings = [_read(outline, model, type_name, scale) for outline in outlines]
     sound = [reading for reading in readings if not reading.reasons]
     if len(sound) > 1:
@@ -130,14 +131,3 @@ def _to_pixels(lines: list[Points], scale: Scale) -> list[Points]:
     pixels = scale.to_px(np.concatenate(lines))
     ends = np.cumsum([len(line) for line in lines]).tolist()
     return [pixels[end - len(line) : end] for line, end in zip(lines, ends, strict=True)]
-
-
-def _check_picture(image: Image, empty_table: Image | None) -> None:
-    for picture in (image,) if empty_table is None else (image, empty_table):
-        is_array = isinstance(picture, np.ndarray) and picture.dtype == np.uint8
-        if not is_array or picture.ndim < 2 or picture.shape[2:] not in ((), (3,)):
-            raise HemlightError("a picture must be an 8-bit array, grey or BGR")
-        if min(picture.shape[:2]) < MIN_SIDE_PX:
-            raise HemlightError(f"a picture must be at least {MIN_SIDE_PX} pixels on each side")
-        if picture.shape[:2] != image.shape[:2]:
-            raise HemlightError("the picture of the empty table is not the size of the photo")

@@ -3,28 +3,14 @@
 Cloth ends at a sharp edge. A patch of table that merely looks odd fades into the rest of it.
 """
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
-from hemlight.arrays import Floats, Image, Ints
+from hemlight.arrays import Floats, Image
 
 _SQUARE = np.ones((3, 3), np.uint8)
-_FADING_SHARE = 0.02
 _LEAST_OPEN = 0.3
 _SURE = 0.6
-
-
-def fades(contours: Sequence[Ints], picture: Image) -> bool:
-    """Whether some of an outline has no edge under it. Quick, since a plain mat never has."""
-    for contour in contours:
-        x, y = np.clip(contour[::3, 0], 2, np.array(picture.shape[1::-1]) - 3).T
-        across = cv2.absdiff(picture[y, x - 2], picture[y, x + 2])
-        steps = np.maximum(across, cv2.absdiff(picture[y - 2, x], picture[y + 2, x])) @ np.ones(3)
-        if (steps < 0.35 * steps.mean()).mean() > _FADING_SHARE:
-            return True
-    return False
 
 
 def shadows_in(mask: Image, picture: Image) -> Image:

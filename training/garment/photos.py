@@ -16,7 +16,7 @@ from hemlight.garment import faults
 from hemlight.garment.landmarks import Layout, describe, locate
 from hemlight.garment.measures import skew
 from hemlight.garment.model import GarmentModel
-from hemlight.garment.outline import find_silhouettes
+from hemlight.garment.outline import find_outlines
 from hemlight.photos import read_photo
 from hemlight.training.garment.examples import POINTS, Example, evenly
 
@@ -51,11 +51,8 @@ def public_photos(data: Path) -> list[Photo]:
 
 def photo_examples(photos: Sequence[Photo], teacher: GarmentModel) -> Iterator[Example]:
     for photo in photos:
-        silhouettes = find_silhouettes(read_photo(photo.path))
-        if not silhouettes.contours:
-            continue
-        outline = silhouettes.refine(silhouettes.contours[0])
-        if faults.too_like_mat(outline) or outline.off_table:
+        outline = next(iter(find_outlines(read_photo(photo.path))), None)
+        if outline is None or faults.too_like_mat(outline) or outline.off_table:
             continue
         if photo.type_name not in teacher.types:
             yield Example(evenly(outline.points), None, group=photo.background)

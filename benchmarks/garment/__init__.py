@@ -1,0 +1,1 @@
+"""The measuring benchmarks: `python -m benchmarks.garment DATA [NAME...]`."""

@@ -1,0 +1,5 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def deepen_notches(frame: NDArray[Any], outline: NDArray[Any], step: float) -> NDArray[Any]: ...

@@ -1,0 +1,96 @@
+"""Following the gap between two legs, or under an arm, to where it ends.
+
+The thumbnail loses a gap once it is a few pixels wide, which can be well short of the crotch.
+Compiled because it walks along the gap, and stops where that does.
+"""
+
+import numpy as np
+
+from libc.math cimport hypot, sqrtf
+
+include "sampling.pxi"
+
+cdef enum:
+    NEAR = 5  # points from a notch's tip, between which its walls are taken to be straight
+    FAR = 14
+    SAMPLES_IN_STEP = 4
+    ACROSS = 4 * SAMPLES_IN_STEP + 1
+    DEEPEST = 45 * SAMPLES_IN_STEP
+
+cdef double WIDEST = 1.2  # the tangent of 50 degrees
+cdef float FAINTEST_SHARE = 0.3, FAINTEST_LEVELS = 12
+
+
+def deepen_notches(const uint8_t[:, :, :] frame, const double[:, ::1] outline, double step):
+    """Move the tip of each narrow notch to the end of its gap. `step` is a thumbnail's pixel."""
+    check_frame(frame)
+    cdef Py_ssize_t n = outline.shape[0], i, k, tip = -1
+    if outline.shape[1] != 2:
+        raise ValueError("an outline needs points of [x, y]")
+    moved, flags = np.array(outline), np.ones(n, np.uint8)
+    cdef double[:, ::1] points = moved
+    cdef uint8_t[::1] kept = flags
+    cdef double depth, deepest = 0
+    with nogil:
+        for i in range(n + FAR if n > 2 * FAR else 0):
+            depth = _narrow_depth(outline, i % n)
+            if depth > deepest:
+                tip, deepest = i % n, depth
+            elif not depth and tip >= 0:
+                if _follow(frame, outline, tip, step, &points[tip, 0]):
+                    for k in range(-3, 4):
+                        kept[(tip + k + n) % n] = not k
+                tip, deepest = -1, 0
+    return moved[flags.view(bool)]
+
+
+cdef double _narrow_depth(const double[:, ::1] outline, Py_ssize_t i) noexcept nogil:
+    """How deep a point lies in a narrow notch, or 0 if it lies in none."""
+    cdef Py_ssize_t n = outline.shape[0]
+    cdef Py_ssize_t before = i - FAR + n * (i < FAR), after = i + FAR - n * (i + FAR >= n)
+    cdef double ax = outline[before, 0] - outline[i, 0], ay = outline[before, 1] - outline[i, 1]
+    cdef double bx = outline[after, 0] - outline[i, 0], by = outline[after, 1] - outline[i, 1]
+    cdef double sine = ax * by - ay * bx, cosine = ax * bx + ay * by
+    return hypot(ax + bx, ay + by) if -0.05 * cosine < sine < WIDEST * cosine else 0
+
+
+cdef bint _follow(
+    const uint8_t[:, :, :] frame, const double[:, ::1] outline, Py_ssize_t tip, double step,
+    double* end,
+) noexcept nogil:
+    """Walk up the middle of a notch, for as long as a line shows that is unlike both its sides."""
+    cdef Py_ssize_t n = outline.shape[0], taken
+    cdef double x = (outline[(tip + NEAR) % n, 0] + outline[(tip - NEAR + n) % n, 0]) / 2
+    cdef double y = (outline[(tip + NEAR) % n, 1] + outline[(tip - NEAR + n) % n, 1]) / 2
+    cdef double dx = x - (outline[(tip + FAR) % n, 0] + outline[(tip - FAR + n) % n, 0]) / 2
+    cdef double dy = y - (outline[(tip + FAR) % n, 1] + outline[(tip - FAR + n) % n, 1]) / 2
+    cdef double length = hypot(dx, dy) + 1e-9, stride = step / SAMPLES_IN_STEP
+    cdef double run = ((outline[tip, 0] - x) * dx + (outline[tip, 1] - y) * dy) / length - step
+    x, y = x + run * dx / length, y + run * dy / length
+    dx, dy = dx * stride / length, dy * stride / length
+    cdef float ridge = _ridge(frame, x, y, dx, dy)
+    cdef float faintest = max(FAINTEST_SHARE * ridge, FAINTEST_LEVELS)
+    for taken in range(DEEPEST):
+        ridge = (ridge + _ridge(frame, x + taken * dx, y + taken * dy, dx, dy)) / 2
+        if ridge < faintest:
+            break
+    if taken <= 1.5 * SAMPLES_IN_STEP or taken == DEEPEST - 1:
+        return False
+    end[0], end[1] = x + (taken - 1) * dx, y + (taken - 1) * dy
+    return True
+
+
+cdef float _ridge(const uint8_t[:, :, :] frame, float x, float y, float dx, float dy) noexcept nogil:
+    """How much the middle of a line across the gap differs from both its ends, in grey levels."""
+    cdef Line line
+    cdef int middle = ACROSS // 2, k, channel
+    cdef float product, largest = 0
+    cdef float* colours
+    read_line(frame, x + middle * dy, y - middle * dx, -dy, dx, ACROSS, &line)
+    for k in range(middle - 2, middle + 3):
+        product = 0
+        for channel in range(3):
+            colours = line.colours[channel]
+            product += (colours[k] - colours[0]) * (colours[k] - colours[ACROSS - 1])
+        largest = max(largest, product)
+    return sqrtf(largest)
