@@ -13,6 +13,9 @@ SQUARES = (10, 7)
 DICTIONARY = "4X4_250"
 MIN_SQUARES, MAX_SQUARES = 4, 40
 RULE_ERROR_MM = 0.25
+MARKER_IDS = range(246, 250)
+"""Of the markers that are fixed to the table, from the far end of the board's dictionary."""
+MARKER_MM = 40
 
 _MARKER_SHARE = 0.6
 _MAX_PRINT_STRETCH = 1.05
@@ -103,3 +106,13 @@ class Board:
                     marker, square_px - 2 * margin
                 )
         return picture.reshape(rows * square_px, columns * square_px)
+
+
+def table_markers() -> cv2.aruco.Dictionary:
+    return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_250)
+
+
+def marker_picture(marker: int, side_px: int) -> Image:
+    """One of the table's markers, inside a white border that is a quarter as wide."""
+    square = table_markers().generateImageMarker(marker, side_px)
+    return np.pad(square, side_px // 4, constant_values=255)

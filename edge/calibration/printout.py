@@ -6,7 +6,7 @@ import PIL.Image
 import PIL.ImageDraw
 import PIL.ImageFont
 
-from hemlight.calibration.board import Board
+from hemlight.calibration.board import MARKER_IDS, MARKER_MM, Board, marker_picture
 from hemlight.errors import HemlightError
 
 PAPERS_MM = {
@@ -30,10 +30,21 @@ def largest_square_mm(squares: tuple[int, int], paper: str) -> int:
 
 
 def board_pdf(board: Board, paper: str, caption: str) -> bytes:
-    pdf = io.BytesIO()
-    page = board_page(board, paper, caption)
-    page.save(pdf, "PDF", resolution=25.4 * _PX_PER_MM, title="Hemlight calibration board")
-    return pdf.getvalue()
+    return _pdf(board_page(board, paper, caption), "Hemlight calibration board")
+
+
+def markers_pdf(paper: str) -> bytes:
+    """The table's four markers, each in a line to cut along."""
+    page = _blank(paper)
+    for index, marker in enumerate(MARKER_IDS):
+        tile = PIL.Image.fromarray(marker_picture(marker, MARKER_MM * _PX_PER_MM))
+        left, top = (index % 2 + 1) * tile.width * 5 // 4, (index // 2 * 5 + 2) * tile.height // 4
+        page.paste(tile, (left, top))
+        box = (left, top, left + tile.width, top + tile.height)
+        PIL.ImageDraw.Draw(page).rectangle(box, outline="black", width=2)
+    caption = "Cut out, and fix one in each corner of the table, beside the mat."
+    _write(page, (page.width // 2, 20 * _PX_PER_MM), caption)
+    return _pdf(page, "Hemlight table markers")
 
 
 def board_page(board: Board, paper: str, caption: str) -> PIL.Image.Image:
@@ -43,8 +54,7 @@ def board_page(board: Board, paper: str, caption: str) -> PIL.Image.Image:
     if not 5 <= board.square_mm[0] <= largest:
         raise HemlightError(f"on {paper} paper this board's squares can be 5 to {largest} mm")
     pattern = PIL.Image.fromarray(board.picture(square_px))
-    page_width, page_height = (round(side * _PX_PER_MM) for side in PAPERS_MM[paper])
-    page = PIL.Image.new("1", (page_width, page_height), "white")
+    page = _blank(paper)
     left, top = (page.width - pattern.width) // 2, (page.height - pattern.height) // 2
     page.paste(pattern, (left, top))
 
@@ -54,6 +64,17 @@ def board_page(board: Board, paper: str, caption: str) -> PIL.Image.Image:
     page.paste(beside, (left - gap - beside.width, top - gap))
     _write(page, (page.width // 2, top - gap), caption)
     return page
+
+
+def _blank(paper: str) -> PIL.Image.Image:
+    width, height = (round(side * _PX_PER_MM) for side in PAPERS_MM[paper])
+    return PIL.Image.new("1", (width, height), "white")
+
+
+def _pdf(page: PIL.Image.Image, title: str) -> bytes:
+    pdf = io.BytesIO()
+    page.save(pdf, "PDF", resolution=25.4 * _PX_PER_MM, title=title)
+    return pdf.getvalue()
 
 
 def _rule(length_px: int) -> PIL.Image.Image:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hemlight.calibration.board import DICTIONARY, SQUARES, Board
-from hemlight.calibration.printout import PAPERS_MM, board_pdf, largest_square_mm
+from hemlight.calibration.printout import PAPERS_MM, board_pdf, largest_square_mm, markers_pdf
 from hemlight.cli.output import Status
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
@@ -23,12 +23,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--square-mm", type=int, metavar="MM", help="default: the largest that fits the paper"
     )
+    parser.add_argument(
+        "--markers", action="store_true", help="make the table's four markers instead"
+    )
     add_pattern_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> Status:
     if arguments.out.suffix.lower() != ".pdf":
         raise HemlightError(f"the board is a PDF, so {arguments.out} should end in .pdf")
+    if arguments.markers:
+        write_file(arguments.out, markers_pdf(arguments.paper))
+        print(f"Wrote {arguments.out}. Print it on matt paper; its exact scale does not matter.")
+        return Status.OK
     (columns, rows), dictionary = pattern_from(arguments)
     square_mm = arguments.square_mm
     if square_mm is None:

@@ -16,7 +16,7 @@ from hemlight.rig.wiring import ArmSettings
 SLIP_DEGREES = 2.0
 """How far from its expected place a switch may close."""
 BACK_OFF_DEGREES = 15.0
-HOMING_DEGREES_PER_S = 120.0
+HOMING_DEGREES_PER_S = 90.0
 _WAKE_S = 0.005
 _REVERSAL_S = 0.05
 
@@ -40,7 +40,7 @@ class Arm:
         self._last = settings.positions - 1
         self._stops = [self._in_steps(360 * n / settings.positions) for n in range(self._last + 1)]
         self._steps = 0
-        self._late = False
+        self._pause, self._late = 0.0, False
         self._motion: _Motion | None = None
         self._given_up_at: tuple[bool, bool] | None = None
         self.position: int | None = None
@@ -87,17 +87,16 @@ class Arm:
         self._motion, self.position, self.due = None, None, math.inf
 
     def _advance(self, motion: _Motion) -> None:
+        self._late = self._clock.now() - self.due > self._pause
         try:
-            pause = next(motion)
+            self._pause = next(motion)
         except StopIteration:
             self._motion, self.due = None, math.inf
         except _LostError as error:
             self._halt()
             self.fault = str(error)
         else:
-            now = self._clock.now()
-            self._late = now - self.due > pause
-            self.due = (now if self._late else self.due) + pause
+            self.due = (self._clock.now() if self._late else self.due) + self._pause
 
     def _watch_at_rest(self) -> None:
         if self._given_up_at not in (None, self._switches):

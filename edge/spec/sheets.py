@@ -27,7 +27,7 @@ from hemlight.files import read_file
 MAX_WORKBOOK_MEGABYTES, MAX_UNPACKED_MEGABYTES, MAX_TEXT_MEGABYTES = 50, 50, 2
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARACTERS = 10_000, 256, 2_000
 
-_WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # commas last, since they are also decimal marks
 _TOO_LARGE = f"a sheet has cells beyond the limit of {MAX_ROWS} rows and {MAX_COLUMNS} columns"
@@ -77,7 +77,7 @@ class Sheet:
 
 def read_sheets(path: Path) -> list[Sheet]:
     """A workbook's sheets, or the one nameless sheet of a text file."""
-    is_workbook = path.suffix.lower() in _WORKBOOK_SUFFIXES
+    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
     content = read_file(path, MAX_WORKBOOK_MEGABYTES if is_workbook else MAX_TEXT_MEGABYTES)
     try:
         return _workbook_sheets(content) if is_workbook else [_text_sheet(content)]
@@ -96,12 +96,17 @@ def plain(text: str) -> str:
     return " ".join(translated.replace("''", '"').split())
 
 
-def _text_sheet(content: bytes) -> Sheet:
+def as_text(content: bytes) -> str:
     text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
     if text is None:
-        raise HemlightError("this is not text in a known encoding: save it as CSV UTF-8 or XLSX")
+        raise HemlightError("this is not text in a known encoding: save it as UTF-8")
+    return str(text)
+
+
+def _text_sheet(content: bytes) -> Sheet:
+    text = as_text(content)
     readings = [
-        csv.reader(io.StringIO(str(text), newline=""), delimiter=mark, skipinitialspace=True)
+        csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True)
         for mark in _SEPARATORS
     ]
     rows = max(
@@ -147,7 +152,7 @@ def _rows(sheet: CalamineSheet, merges: bool) -> list[list[str]]:
     last_row, last_column = sheet.end or (0, 0)
     _check_extent(last_row + 1, last_column + 1)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    rows = [[_as_text(value) for value in row] for row in values]
+    rows = [[_cell_text(value) for value in row] for row in values]
     for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges and rows else ():
         merged = range(top, min(bottom, last_row) + 1), range(left, min(right, last_column) + 1)
         for row, column in product(*merged):
@@ -155,7 +160,7 @@ def _rows(sheet: CalamineSheet, merges: bool) -> list[list[str]]:
     return rows
 
 
-def _as_text(value: object) -> str:
+def _cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"  # so that size 32 is not 32.0
     return value.value if isinstance(value, CellError) else str(value)

@@ -1,6 +1,6 @@
 """Holds a garment's measures against its size. Green means sure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,10 +9,43 @@ from hemlight.spec.chart import Chart, Limits
 from hemlight.spec.lengths import Unit, in_unit
 
 
+Outcome = Literal["pass", "fail", "recheck"]
+
+
 @dataclass(frozen=True)
 class Verdict:
-    verdict: Literal["pass", "fail", "recheck"]
+    verdict: Outcome
     reasons: list[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    """One measure, or one side of it, against its limits."""
+
+    measure: str
+    side: str | None
+    reading: Measure | None
+    limits: Limits
+
+    @property
+    def label(self) -> str:
+        return f"{self.side or ''} {self.measure.replace('_', ' ')}".strip()
+
+    @property
+    def outcome(self) -> Outcome:
+        reading, limits = self.reading, self.limits
+        if reading is None:
+            return "recheck"
+        if reading.high_mm < limits.low_mm or reading.low_mm > limits.high_mm:
+            return "fail"
+        is_inside = limits.low_mm <= reading.low_mm and reading.high_mm <= limits.high_mm
+        return "pass" if is_inside else "recheck"
+
+    @property
+    def excess_mm(self) -> float:
+        """How far the value is above its limits or, if negative, below them."""
+        value_mm = self.reading.value_mm if self.reading else self.limits.nominal_mm
+        return value_mm - min(max(value_mm, self.limits.low_mm), self.limits.high_mm)
 
 
 def judge(measures: Mapping[str, Measure], chart: Chart, size: str) -> Verdict:
@@ -21,56 +54,72 @@ def judge(measures: Mapping[str, Measure], chart: Chart, size: str) -> Verdict:
     Each side of a paired measure is judged. An unknown size raises `HemlightError`.
     """
     size = chart.size_named(size)
-    failures, doubts = [], []
-    for label, reading, limits in _checks(measures, chart.sizes[size]):
-        if reading is None:
-            doubts.append(f"{label} could not be measured: tape it")
-        elif reading.high_mm < limits.low_mm or reading.low_mm > limits.high_mm:
-            failures.append(_failure(label, reading, limits, chart.unit))
-        elif not _surely_inside(reading, limits):
-            doubts.append(_doubt(label, reading, limits, chart.unit))
-    if failures:
-        return Verdict("fail", [*failures, _fitting_sizes(measures, chart, size)])
-    for row in chart.unchecked_in(size):
-        doubts.append(
-            f"the chart has no {row.measure} for size {size}: fill it in, or write NR"
-            if row.measure
-            else f'the chart\'s row "{row.name}" is not checked: map it to a measure, or waive it'
-        )
-    if not chart.sizes[size]:
-        doubts.append(f"the chart has nothing to check for size {size}")
+    checks = checks_of(measures, chart.sizes[size])
+    if failures := [_failure(one, chart.unit) for one in checks if one.outcome == "fail"]:
+        return Verdict("fail", [*failures, _advice_on_label(measures, chart, size)])
+    doubts = [_doubt(one, chart.unit) for one in checks if one.outcome == "recheck"]
+    doubts += gaps_in(chart, size)
     return Verdict("recheck" if doubts else "pass", doubts)
 
 
-def _checks(
-    measures: Mapping[str, Measure], size: Mapping[str, Limits]
-) -> Iterator[tuple[str, Measure | None, Limits]]:
+def checks_of(measures: Mapping[str, Measure], size: Mapping[str, Limits]) -> list[Check]:
+    checks = []
     for name, limits in size.items():
-        label, measure = name.replace("_", " "), measures.get(name)
-        readings = {label: measure}
+        measure = measures.get(name)
+        readings: dict[str | None, Measure | None] = {None: measure}
         if measure and measure.sides:
-            readings = {f"{side} {label}": measure.sides.get(side) for side in ("left", "right")}
-        for label, reading in readings.items():
+            readings = {side: measure.sides.get(side) for side in ("left", "right")}
+        for side, reading in readings.items():
             sound = reading and reading.low_mm <= reading.value_mm <= reading.high_mm  # not NaN
-            yield label, reading if sound else None, limits
+            checks.append(Check(name, side, reading if sound else None, limits))
+    return checks
 
 
-def _surely_inside(reading: Measure, limits: Limits) -> bool:
-    return limits.low_mm <= reading.low_mm and reading.high_mm <= limits.high_mm
+def gaps_in(chart: Chart, size: str) -> list[str]:
+    """What keeps every garment of a size from passing."""
+    gaps = [
+        f"the chart has no {row.measure} for size {size}: fill it in, or write NR"
+        if row.measure
+        else f'the chart\'s row "{row.name}" is not checked: map it to a measure, or waive it'
+        for row in chart.unchecked_in(size)
+    ]
+    if not chart.sizes[size]:
+        gaps.append(f"the chart has nothing to check for size {size}")
+    return gaps
 
 
-def _failure(label: str, reading: Measure, limits: Limits, unit: Unit) -> str:
-    over = reading.value_mm > limits.high_mm
-    excess_mm = abs(reading.value_mm - (limits.high_mm if over else limits.low_mm))
+def fitting_sizes(
+    measures: Mapping[str, Measure], chart: Chart, labelled: str
+) -> tuple[list[str], list[str]]:
+    """The sizes that a garment surely fits, and those that it may."""
+    sure, likely = [], []
+    for size, wanted in chart.sizes.items():
+        checks = [check for check in checks_of(measures, wanted) if check.reading]
+        # A size that leaves out a measure of the labelled one would fit for want of that check.
+        if not checks or not wanted.keys() >= chart.sizes[labelled].keys():
+            continue
+        if all(check.outcome == "pass" for check in checks):
+            sure.append(size)
+        elif not any(check.excess_mm for check in checks):
+            likely.append(size)
+    return sure, likely
+
+
+def _failure(check: Check, unit: Unit) -> str:
+    assert check.reading
+    excess = f"{in_unit(abs(check.excess_mm), unit)} {unit}"
     return (
-        f"{label} is {in_unit(excess_mm, unit)} {unit} too {'large' if over else 'small'}: "
-        f"{in_unit(reading.value_mm, unit)} {unit}, and {_allowed(limits, unit)}"
+        f"{check.label} is {excess} too {'large' if check.excess_mm > 0 else 'small'}: "
+        f"{in_unit(check.reading.value_mm, unit)} {unit}, and {_allowed(check.limits, unit)}"
     )
 
 
-def _doubt(label: str, reading: Measure, limits: Limits, unit: Unit) -> str:
+def _doubt(check: Check, unit: Unit) -> str:
+    if (reading := check.reading) is None:
+        return f"{check.label} could not be measured: tape it"
     between = f"{in_unit(reading.low_mm, unit)} to {in_unit(reading.high_mm, unit)} {unit}"
-    return f"{label} is too near a limit to tell: {between}, and {_allowed(limits, unit)}; tape it"
+    allowed = _allowed(check.limits, unit)
+    return f"{check.label} is too near a limit to tell: {between}, and {allowed}; tape it"
 
 
 def _allowed(limits: Limits, unit: Unit) -> str:
@@ -79,17 +128,8 @@ def _allowed(limits: Limits, unit: Unit) -> str:
     )
 
 
-def _fitting_sizes(measures: Mapping[str, Measure], chart: Chart, labelled: str) -> str:
-    sure, likely = [], []
-    for size, wanted in chart.sizes.items():
-        checks = [(reading, limits) for _, reading, limits in _checks(measures, wanted) if reading]
-        # A size that leaves out a measure of the labelled one would fit for want of that check.
-        if not checks or not wanted.keys() >= chart.sizes[labelled].keys():
-            continue
-        if all(_surely_inside(*check) for check in checks):
-            sure.append(size)
-        elif all(limits.low_mm <= one.value_mm <= limits.high_mm for one, limits in checks):
-            likely.append(size)
+def _advice_on_label(measures: Mapping[str, Measure], chart: Chart, labelled: str) -> str:
+    sure, likely = fitting_sizes(measures, chart, labelled)
     if not sure + likely:
         return "it fits no size in the chart"
     return f"it {'fits' if sure else 'may fit'} size {' or '.join(sure or likely)}: check the label"

@@ -1,0 +1,84 @@
+"""A style: a type of garment, its chart, its barcodes and how smooth it must be."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from msgspec import Struct
+
+from hemlight.errors import HemlightError
+from hemlight.garment.records import Measure
+from hemlight.garment.types import Definition
+from hemlight.spec.chart import Chart, Limits, Row
+from hemlight.spec.lengths import Unit
+from hemlight.spec.sheets import plain
+from hemlight.spec.trial import Bias
+
+FORMAT = 1
+MAX_NAME_CHARACTERS = 200
+
+
+class Release(Struct, frozen=True):
+    """A supervisor's word that the box agrees with the tape. It holds for one model only."""
+
+    supervisor: str
+    model: str
+    biases: dict[str, Bias]
+
+
+class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """docs/formats-box.md describes each field."""
+
+    format: int = FORMAT
+    name: str
+    type: str
+    chart: Chart
+    barcodes: dict[str, str] = {}
+    advisory: tuple[str, ...] = ()
+    lowest_grade: float | None = None
+    definitions: dict[str, Definition] = {}
+    edge_height_mm: tuple[float, float] | None = None
+    release: Release | None = None
+
+    def __post_init__(self) -> None:
+        for size in self.barcodes.values():
+            if size not in self.chart.sizes:
+                raise HemlightError(f"a barcode is for size {size}, which the chart lacks")
+        if unknown := set(self.advisory) - set(self.chart.measures):
+            raise HemlightError(f"a {self.type} has no measure {min(unknown)} to make advisory")
+        if self.lowest_grade is not None:
+            check_grade(self.lowest_grade)
+
+    @property
+    def binding_chart(self) -> Chart:
+        """The chart less its advisory measures, which are shown and recorded but decide nothing."""
+        rows = (
+            replace(row, waived=True) if row.measure in self.advisory else row
+            for row in self.chart.rows
+        )
+        return replace(self.chart, rows=tuple(rows))
+
+
+def check_grade(grade: float) -> None:
+    if not 1 <= grade <= 5 or grade % 0.5:
+        raise HemlightError(f"{grade:g} is not one of the grades 1, 1.5, ... 5")
+
+
+def typed_name(text: str, what: str) -> str:
+    """A name or a barcode as it was typed or scanned, with one spelling for what looks alike."""
+    if not 0 < len(name := plain(text)) <= MAX_NAME_CHARACTERS or not name.isprintable():
+        raise HemlightError(f"{what} must be 1 to {MAX_NAME_CHARACTERS} printable characters")
+    return name
+
+
+def chart_of_sample(
+    measures: Mapping[str, Measure], size: str, tolerance_mm: float, unit: Unit
+) -> Chart:
+    """A chart of one size, about the measures of an approved garment."""
+    if not 0 < tolerance_mm <= 100:
+        raise HemlightError("the tolerance must be above 0 and at most 100 mm")
+    rows = []
+    for number, (name, reading) in enumerate(measures.items(), 1):
+        nominal = round(reading.value_mm)
+        limits = Limits(nominal, nominal - tolerance_mm, nominal + tolerance_mm)
+        rows.append(Row(name.replace("_", " "), f"A{number}", (size,), {size: limits}, name))
+    return Chart(tuple(rows), unit, tuple(measures))

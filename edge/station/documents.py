@@ -1,0 +1,37 @@
+"""Files with a format number, which people may have edited."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from hemlight.errors import HemlightError
+from hemlight.files import read_file, write_file
+from hemlight.spec.sheets import as_text
+
+MAX_MEGABYTES = 2
+
+Document = TypeVar("Document")
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def read_document(path: Path, kind: type[Document], version: int = 1) -> Document:
+    """Read JSON, or else TOML. A mistake raises an error that names its line or its key."""
+    content = read_file(path, MAX_MEGABYTES)
+    parse = json.loads if path.suffix == ".json" else tomllib.loads
+    try:
+        fields = parse(as_text(content))
+        if (found := msgspec.convert(fields, _Versioned, strict=False).format) != version:
+            raise HemlightError(f"it has format {found}, and this Hemlight reads format {version}")
+        return msgspec.convert(fields, kind, strict=False)
+    except (ValueError, RecursionError, HemlightError) as error:
+        raise HemlightError(f"{path}: {str(error).replace('`$.', '`')}") from error
+
+
+def write_document(path: Path, document: object) -> None:
+    write_file(path, msgspec.json.format(msgspec.json.encode(document)) + b"\n")

@@ -1,0 +1,103 @@
+"""One look at one garment: its measures, and its grade where the style asks for one."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hemlight.arrays import Image
+from hemlight.errors import HemlightError
+from hemlight.garment.reading import measure
+from hemlight.garment.records import Measurement
+from hemlight.rig.faults import FaultError
+from hemlight.rig.rig import GuardError, Rig
+from hemlight.smoothness import Grading, Sweep, grade_sweep
+from hemlight.spec.ruling import Findings, Grade
+from hemlight.spec.style import Release, Style
+from hemlight.spec.trial import corrected
+from hemlight.station.site import Models, View
+from hemlight.station.table import Sight
+
+MOVED = "garment moved during the sweep"
+GUARD_OPENED = "guard was opened during the sweep"
+OFF_CENTRE = "too little of the garment is under the raking light"
+_MOST_CHANGE = 0.01
+_LEAST_COVER = 0.25
+
+
+@dataclass(frozen=True)
+class Look:
+    findings: Findings
+    measurement: Measurement
+    grading: Grading | None
+    sight: Sight
+    """The last sight of the garment."""
+
+
+@dataclass(frozen=True)
+class Inspector:
+    rig: Rig
+    view: View
+    models: Models
+
+    def release_of(self, style: Style) -> Release | None:
+        """A style is in trial until it has been released with the model that is in service."""
+        release = style.release
+        return release if release and release.model == self.models.name_for(style) else None
+
+    def sweeps(self, style: Style) -> bool:
+        return style.lowest_grade is not None and bool(self.rig.light.angles)
+
+    def inspect(self, style: Style, picture: Image, sight: Sight) -> Look:
+        measurement = measure(
+            picture,
+            style.type,
+            calibration=self.view.calibration_for(style),
+            model=self.models.garment_for(style),
+            empty_table=self.view.empty,
+        )
+        grading, mislaid = None, tuple(measurement.reasons)
+        if self.sweeps(style) and not mislaid:
+            grading, mislaid = self._grade(measurement)
+            with self.rig.frame() as frame:
+                before, sight = sight, self.view.table.look(frame)
+            if sight.change_since(before) > _MOST_CHANGE:
+                grading, mislaid = None, (MOVED,)
+        release = self.release_of(style)
+        measures = corrected(measurement.measures, release.biases if release else {})
+        return Look(Findings(measures, _grade_of(grading), mislaid), measurement, grading, sight)
+
+    def sweep(self, mask: Image) -> Sweep:
+        sweep = self.view.new_sweep(mask)
+
+        def take(angle: float | None, picture: Image) -> None:
+            if angle is None:
+                sweep.add_lights_off(picture)
+            else:
+                sweep.add(angle, picture)
+
+        self.rig.sweep(self.view.window, take)
+        return sweep
+
+    def _grade(self, measurement: Measurement) -> tuple[Grading | None, tuple[str, ...]]:
+        area, (rows, columns) = self.view.graded_area(), self.view.window
+        outline = np.concatenate(list(measurement.parts.values())) - (columns.start, rows.start)
+        cloth = area & cv2.fillPoly(np.zeros_like(area), [outline.round().astype(np.int32)], (1,))
+        whole_px = cv2.contourArea(outline.astype(np.float32))
+        if cv2.countNonZero(cloth) < _LEAST_COVER * min(cv2.countNonZero(area), whole_px):
+            return None, (OFF_CENTRE,)
+        try:
+            grading = grade_sweep(self.sweep(cloth), self.models.smoothness)
+        except GuardError:
+            return None, (GUARD_OPENED,)
+        except FaultError:
+            raise
+        except HemlightError as error:  # a flat field that no longer fits the lights, say
+            raise FaultError("set_up", str(error)) from error
+        return grading, grading.reasons
+
+
+def _grade_of(grading: Grading | None) -> Grade | None:
+    if grading is None or grading.grade is None or grading.low is None or grading.high is None:
+        return None
+    return Grade(grading.grade, grading.low, grading.high, grading.provisional)

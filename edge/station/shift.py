@@ -1,0 +1,98 @@
+"""The state of the work, which outlives the process: the lot, the operator, the shift's check."""
+
+import datetime
+from collections import Counter, deque
+from pathlib import Path
+
+from hemlight.rig.clock import Clock
+from hemlight.rig.faults import FaultError
+from hemlight.spec.ruling import Ruling
+from hemlight.station import host
+from hemlight.station.entries import Inspection, ShiftCheck, timestamp
+from hemlight.station.pictures import last_pictured
+from hemlight.station.records import DamagedError, Records
+from hemlight.station.settings import Template
+from hemlight.station.site import Folder
+
+RUN_OF_AMBERS, RUN_LENGTH = 3, 5
+
+
+class Shift:
+    def __init__(self, folder: Folder, template: Template, clock: Clock) -> None:
+        self._template, self._clock, self._boot = template, clock, host.boot_id()
+        self.set_aside: Path | None = None
+        """Where damaged records were moved to."""
+        try:
+            self.records = Records(folder.records)
+        except DamagedError:
+            self.set_aside = _set_aside(folder.records)
+            self.records = Records(folder.records)
+        if not self.records.last_number and (last := last_pictured(folder.pictures)):
+            self.records.number_from(last)
+        self.lot, self.operator = self.records.recall("lot"), self.records.recall("operator")
+        self.check = next(iter(self.records.shift_checks(1)), None)
+        self.counts = self.records.counts_after(self.check.after if self.check else 0)
+        self._check_wanted = False
+        self._recent: deque[Ruling] = deque(maxlen=RUN_LENGTH)
+
+    def open_lot(self, name: str) -> None:
+        self.records.note_lot(name, self.records.lots().get(name, False))
+        self.records.remember("lot", name)
+        self.lot = name
+
+    def sign_in(self, operator: str) -> None:
+        self.records.remember("operator", operator)
+        self.operator = operator
+
+    def record(self, inspection: Inspection) -> Inspection:
+        inspection = self.records.add(inspection)
+        if inspection.purpose == "production" and not inspection.findings.tapes:
+            self._recent.append(inspection.ruling)
+            if inspection.first is None:
+                self.counts[inspection.ruling.verdict] += 1
+        return inspection
+
+    @property
+    def cause_of_ambers(self) -> str | None:
+        """The commonest cause, while there is a run of them."""
+        ambers = [ruling for ruling in self._recent if ruling.verdict == "recheck"]
+        causes = Counter(cause for ruling in ambers for cause in ruling.causes)
+        return causes.most_common(1)[0][0] if len(ambers) >= RUN_OF_AMBERS else None
+
+    def ask_for_check(self) -> None:
+        self._check_wanted = True
+
+    def check_is_due(self, calibration: str) -> bool:
+        check = self.check
+        if self._check_wanted or not (check and check.passed and check.calibration == calibration):
+            return True
+        if self._boot and check.boot == self._boot:  # then a jump of the date changes nothing
+            age_s = self._clock.now() - check.uptime_s
+        else:
+            then, now = map(datetime.datetime.fromisoformat, (check.at, timestamp()))
+            age_s = (now - then).total_seconds()
+        return abs(age_s) > 3600 * self._template.every_hours
+
+    def log_check(self, calibration: str, errors_mm: list[float]) -> ShiftCheck:
+        passed = max(map(abs, errors_mm)) <= self._template.tolerance_mm
+        self.check = self.records.add_shift_check(
+            ShiftCheck(
+                timestamp(), self._boot, self._clock.now(), self.operator, calibration, errors_mm, passed
+            )
+        )
+        self._check_wanted, self.counts = False, Counter()
+        self._recent.clear()
+        return self.check
+
+
+def _set_aside(database: Path) -> Path:
+    """Keep a damaged database, with its log, for `sqlite3 .recover`."""
+    earlier = len(list(database.parent.glob("damaged-*")))
+    home = database.with_name(f"damaged-{earlier + 1}")
+    try:
+        home.mkdir()
+        for part in sorted(database.parent.glob(f"{database.name}*"), reverse=True):
+            part.rename(home / part.name)
+    except OSError as error:
+        raise FaultError("disk", f"cannot set {database} aside: {error.strerror}") from error
+    return home
