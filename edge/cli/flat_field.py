@@ -6,7 +6,6 @@ from pathlib import Path
 from hemlight.calibration.flat_field import measure_flat_field
 from hemlight.cli.output import Status
 from hemlight.cli.specimens import find_laying
-from hemlight.photos import read_photo
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Status:
-    laying = find_laying(arguments.folder)
-    pictures = {angle: read_photo(path) for angle, path in laying.lights.items()}
-    lights_off = read_photo(laying.lights_off) if laying.lights_off else None
+    pictures, lights_off = find_laying(arguments.folder).read()
     measure_flat_field(pictures, lights_off).save(arguments.out)
     print(f"Wrote {arguments.out}, for lights at {', '.join(f'{a:g}' for a in sorted(pictures))}.")
     return Status.OK

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from hemlight.arrays import Image
 from hemlight.calibration.flat_field import FlatField, strongest_channel
 from hemlight.errors import HemlightError
 from hemlight.photos import read_photo
@@ -14,6 +15,7 @@ from hemlight.smoothness.grades import GRADES
 from hemlight.smoothness.model import Example
 from hemlight.smoothness.optics import TONES
 from hemlight.smoothness.survey import Habits
+from hemlight.smoothness.sweep import MOST_LIGHTS
 
 LIGHT = re.compile(r"light[_ -]?(-?\d+(?:[.,]\d+)?)")
 LIGHTS_OFF = re.compile(r"lights?[_ -]?off")
@@ -28,6 +30,11 @@ class Laying:
     lights: dict[float, Path]
     lights_off: Path | None
     mask: Path | None
+
+    def read(self) -> tuple[dict[float, Image], Image | None]:
+        """The pictures by their lights' angles, and the one with the lights off."""
+        pictures = {angle: read_photo(path) for angle, path in self.lights.items()}
+        return pictures, read_photo(self.lights_off) if self.lights_off else None
 
 
 def add_picture_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,6 +69,8 @@ def find_laying(folder: Path) -> Laying:
     lights = {role: path for role, path in found.items() if isinstance(role, float)}
     if not lights:
         raise HemlightError(f"{folder} holds no pictures named like light_000.png")
+    if len(lights) > MOST_LIGHTS:
+        raise HemlightError(f"{folder} holds more than the limit of {MOST_LIGHTS} lights")
     return Laying(lights, found.get("off"), found.get("mask"))
 
 
@@ -73,12 +82,7 @@ def read_sweep(
     if laying.mask:
         levels = strongest_channel(read_photo(laying.mask))
         mask = levels > levels.max() // 2  # saved as 0 and 1, as 0 and 255, or with JPEG's ripples
-    sweep = Sweep(mm_per_px, optics, mask, flat_field)
-    for angle, path in laying.lights.items():
-        sweep.add(angle, read_photo(path))
-    if laying.lights_off:
-        sweep.add_lights_off(read_photo(laying.lights_off))
-    return sweep
+    return Sweep(mm_per_px, optics, mask, flat_field).filled(*laying.read())
 
 
 def read_examples(

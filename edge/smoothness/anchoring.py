@@ -63,7 +63,7 @@ def replica_scale(replicas: Sequence[Example]) -> GradeScale:
 def common_habits(examples: Sequence[Example]) -> Habits:
     """What may be expected of later pictures from the rig that took these."""
     return Habits(
-        fall_off=max(0.0, statistics.median(each.habits.fall_off for each in examples)),
+        fall_off=max(0.0, statistics.median(each.habits.fall_off or 0 for each in examples)),
         threads_mm_per_px=statistics.median_low(e.habits.threads_mm_per_px for e in examples),
     )
 

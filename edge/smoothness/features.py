@@ -9,7 +9,7 @@ from hemlight.smoothness.filters import blurred, mean_inside, quantile_inside, s
 from hemlight.smoothness.masking import masking_features
 from hemlight.smoothness.optics import Optics
 from hemlight.smoothness.relief import Relief, log_slope
-from hemlight.smoothness.stereo import FEWEST_LIGHTS, relit
+from hemlight.smoothness.stereo import relit
 
 Method = Literal["relief", "paper"]
 """`relief` is the default. `paper` is the published method: MS-SMF features and OCF-LNE."""
@@ -22,7 +22,7 @@ def paper_features(pictures: Floats, cloth: Flags) -> Floats:
     return np.asarray(np.mean([masking_features(each, cloth) for each in pictures], axis=0).ravel())
 
 
-def relief_features(relief: Relief, light_count: int) -> Floats:
+def relief_features(relief: Relief, is_stereo: bool) -> Floats:
     """The severity, then what says which kind of wrinkle it is.
 
     That is: whether stereo was used, how the slope divides among widths, how unevenly it is
@@ -40,5 +40,4 @@ def relief_features(relief: Relief, light_count: int) -> Floats:
     white = np.array([relit(relief.slopes, angle, Optics().rise) for angle in RELIGHTING_ANGLES])
     pooled = [masking_features(picture, relief.graded) for picture in white]
     masking = np.mean(pooled, axis=(0, 2))[:, :2].ravel()
-    is_stereo = light_count >= FEWEST_LIGHTS
     return np.array([severity, is_stereo, *np.subtract(widths + spread, severity), *masking])

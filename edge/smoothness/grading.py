@@ -76,7 +76,7 @@ def grade(
         mm_per_px: The pictures' scale.
         light_elevation: In degrees above the table. The default is the model's.
         model: A loaded model or a bundle's path. The default is the starter.
-        mask: The size of a picture, and not 0 on the cloth.
+        mask: The size of a picture, and not 0 on the cloth. Without one, a plain mat is found.
         lights_off: A picture with the raking light off, by which room light is subtracted.
         flat_field: How each light spreads.
         tone: The camera's tone curve. The default is the model's.
@@ -107,10 +107,14 @@ def grade_sweep(sweep: Sweep, model: SmoothnessModel, has_seams: bool = True) ->
     else:
         score = settings.scale.score(found.relief.severity)
     margin = settings.margin if is_familiar else max(settings.margin, REPLICA_MARGIN)
+    doubt = 0.0
+    if not sweep.is_outlined:  # only a garment is sure to have seams: here they may be folds
+        creased_score = settings.scale.score(found.relief.severity_with_seams)
+        doubt = max(0, settings.scale.score(found.relief.severity) - creased_score)
     return Grading(
         grade=nearest_grade(score),
         score=round(on_scale(score), 2),
-        low=nearest_grade(score - margin),
+        low=nearest_grade(score - margin - doubt),
         high=nearest_grade(score + margin),
         provisional=settings.provisional,
         wrinkles=wrinkles,

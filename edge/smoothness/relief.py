@@ -37,16 +37,23 @@ class Relief:
         """The base-2 logarithm of the wrinkles' root mean square slope."""
         return log_slope(mean_inside(self.energy, self.graded))
 
+    @property
+    def severity_with_seams(self) -> float:
+        """The severity if all that looks sewn were creases."""
+        return log_slope(mean_inside(self.energy, self.graded | self.sewn))
+
 
 def log_slope(energy: float) -> float:
     return math.log2(max(energy, 0) + FLATTEST**2) / 2
 
 
-def find_relief(slopes: Floats, readable: Flags, has_seams: bool) -> Relief:
+def find_relief(
+    slopes: Floats, readable: Flags, has_seams: bool = False, is_garment: bool = False
+) -> Relief:
     """Keep the wrinkles among the slopes. Without `has_seams`, straight ridges are creases."""
     slopes = without_ribs(_without_drape(slopes, readable))
     energy = wrinkle_energy(slopes, readable)
-    sewn = find_sewn(energy, readable) if has_seams else np.zeros_like(readable)
+    sewn = find_sewn(energy, readable, is_garment) if has_seams else np.zeros_like(readable)
     graded = readable & ~sewn
     return Relief(slopes * graded, energy, graded, sewn)
 

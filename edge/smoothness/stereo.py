@@ -11,10 +11,16 @@ from hemlight.arrays import Flags, Floats
 from hemlight.smoothness.filters import TINY
 from hemlight.smoothness.optics import directions
 
-FEWEST_LIGHTS = 3  # for separating relief from colour
+LEAST_SPREAD = 0.2  # of the lights about any line: 0, 45 and 90 degrees are just enough
 STEEPEST = 1.5
 SHADOW, LIT = 0.1, 0.5  # shares of a pixel's mean brightness
 LEAST_TRUST = 0.02
+
+
+def separates_colour(angles: tuple[float, ...]) -> bool:
+    """Whether these lights can tell relief from dye: three or more, and not bunched in two."""
+    towards = directions(angles)
+    return len(angles) >= 3 and bool(np.linalg.norm(towards - towards.mean(0), -2) > LEAST_SPREAD)
 
 
 def plain_slopes(pictures: Floats, angles: tuple[float, ...], rise: float) -> Floats:

@@ -13,7 +13,7 @@ from hemlight.smoothness.faults.motion import motion_fault
 from hemlight.smoothness.features import Method, paper_features, relief_features
 from hemlight.smoothness.rectify import Rectified, rectify
 from hemlight.smoothness.relief import Relief, find_relief
-from hemlight.smoothness.stereo import FEWEST_LIGHTS, plain_slopes, stereo_slopes
+from hemlight.smoothness.stereo import plain_slopes, separates_colour, stereo_slopes
 from hemlight.smoothness.sweep import Sweep
 
 
@@ -21,11 +21,11 @@ class Habits(msgspec.Struct, frozen=True):
     """What a rig's good pictures show, so that later ones can be held to it.
 
     Attributes:
-        fall_off: By what share the cloth brightens each millimetre towards the light.
+        fall_off: By what share the cloth brightens each millimetre towards the light, if known.
         threads_mm_per_px: A scale at which threads are visible, or 0 if none were.
     """
 
-    fall_off: float = 0.0
+    fall_off: float | None = None
     threads_mm_per_px: float = 0.0
 
 
@@ -40,7 +40,7 @@ class Survey:
     def features(self, method: Method) -> Floats:
         if method == "paper":
             return paper_features(self.rectified.pictures, self.relief.graded)
-        return relief_features(self.relief, len(self.rectified.angles))
+        return relief_features(self.relief, separates_colour(self.rectified.angles))
 
 
 @dataclass(frozen=True)
@@ -63,19 +63,21 @@ def survey(sweep: Sweep, usual: Habits | None = None, has_seams: bool = True) ->
     rectified = rectify(sweep, readable)
     pictures, angles, rise = rectified.pictures, rectified.angles, sweep.optics.rise
     if reason := coverage_fault(angles):
-        return Refusal(reason, find_relief(plain_slopes(pictures, angles, rise), readable, False))
+        return Refusal(reason, find_relief(plain_slopes(pictures, angles, rise), readable))
 
-    focus = Focus(sweep)
+    focus, shading = Focus(sweep), Shading(sweep, rectified, readable, usual.fall_off)
     if reason := (
-        focus.fault(expects_threads=sweep.mm_per_px <= 1.1 * usual.threads_mm_per_px)
+        focus.fault(usual.threads_mm_per_px)
         or motion_fault(rectified, readable, sweep.middle)
-        or Shading(sweep, rectified, readable).fault(usual.fall_off)
+        or shading.fault(focus.shows_raking)
     ):
         return Refusal(reason)
 
-    if len(angles) >= FEWEST_LIGHTS:
+    if separates_colour(angles):
         slopes, _ = stereo_slopes(pictures, angles, rise, unclipped(sweep))
     else:
         slopes = plain_slopes(pictures, angles, rise)
+    slopes /= shading.raking_share
+    relief = find_relief(slopes, readable, has_seams, is_garment=sweep.is_outlined)
     habits = Habits(rectified.fall_off, sweep.mm_per_px if focus.shows_threads else 0.0)
-    return Survey(rectified, find_relief(slopes, readable, has_seams), habits)
+    return Survey(rectified, relief, habits)

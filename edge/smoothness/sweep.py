@@ -12,11 +12,12 @@ from hemlight.arrays import Flags, Floats, Image
 from hemlight.calibration.flat_field import Cells, FlatField, strongest_channel
 from hemlight.errors import HemlightError
 from hemlight.smoothness.filters import blurred, eroded
+from hemlight.smoothness.mat import find_cloth
 from hemlight.smoothness.optics import Optics
 
 COARSEST_MM_PER_PX = 3.0
 LARGEST_SIDE_MM = 2500
-SMALLEST_SIDE_MM = 20
+SMALLEST_SIDE_MM = 30
 MOST_LIGHTS = 48
 EDGE_MM = 6  # of a mask, where the cloth curls and the mat shows through the blur
 SHARPNESS_MM = 0.65  # every camera's pictures are brought to this blur
@@ -79,6 +80,8 @@ class Sweep:
         self.exposures: dict[float, Exposure] = {}
         self.lights_off: Exposure | None = None
         self._mask = mask
+        self._found_mask: Image | None = None
+        self._channel: int | None = None
         self._frame_shape: tuple[int, ...] = ()
         self._light_of_level = optics.light(np.arange(256))
         self._halvings = max(0, math.ceil(math.log2(FINEST_MM_PER_PX / mm_per_px)))
@@ -86,6 +89,11 @@ class Sweep:
     @property
     def close_up_mm_per_px(self) -> float:
         return self.mm_per_px * (1 << self._halvings)
+
+    @property
+    def is_outlined(self) -> bool:
+        """Whether a mask gives the cloth's outline, as it does a garment's."""
+        return self._mask is not None
 
     def add(self, angle: float, picture: Image) -> None:
         """Take a picture lit from `angle` degrees, anticlockwise from the picture's right."""
@@ -105,7 +113,11 @@ class Sweep:
         self.lights_off = self._reduce(picture)
 
     def filled(self, pictures: Mapping[float, Image], lights_off: Image | None = None) -> Self:
-        """Take all the pictures at once."""
+        """Take all the pictures at once. If there is no mask and a mat shows, it is left out."""
+        for picture in pictures.values():
+            _check_kind(picture)
+        if pictures and self._mask is None and not self._frame_shape:
+            self._found_mask = find_cloth(pictures.values(), self.mm_per_px)
         for angle, picture in pictures.items():
             self.add(angle, picture)
         if lights_off is not None:
@@ -149,13 +161,21 @@ class Sweep:
             light=cv2.resize(light, self._grid_size, interpolation=cv2.INTER_LINEAR),
             levels=levels,
             colour=cv2.resize(crop, self._grid_size, interpolation=cv2.INTER_NEAREST),
-            close_up=grey[self._close_up].copy(),
+            close_up=self._close_up_of(crop),
         )
 
+    def _close_up_of(self, crop: Image) -> Image:
+        """In one channel throughout: a change of channel would draw a sharp line in any blur."""
+        square = np.atleast_3d(crop[self._close_up])
+        if self._channel is None:
+            self._channel = int(np.argmax(cv2.mean(square)))
+        close_up = square[..., min(self._channel, square.shape[2] - 1)].copy()
+        for _ in range(self._halvings):
+            close_up = cv2.pyrDown(close_up)
+        return close_up
+
     def _check(self, picture: Image) -> None:
-        is_bytes = isinstance(picture, np.ndarray) and picture.dtype == np.uint8
-        if not (is_bytes and picture.ndim >= 2 and picture.shape[2:] in ((), (3,))):
-            raise HemlightError("a picture must be an 8-bit grey or BGR array")
+        _check_kind(picture)
         if not self._frame_shape:
             self._lay_out(picture.shape[:2])
         _check_size("the first picture", self._frame_shape, picture.shape[:2])
@@ -163,7 +183,9 @@ class Sweep:
     def _lay_out(self, shape: tuple[int, ...]) -> None:
         if self.flat_field:
             _check_size("the flat field", (self.flat_field.height, self.flat_field.width), shape)
-        mask = None if self._mask is None else np.not_equal(self._mask, 0).view(np.uint8)
+        mask = self._found_mask
+        if self._mask is not None:
+            mask = np.not_equal(self._mask, 0).view(np.uint8)
         left, top, width, height = 0, 0, shape[1], shape[0]
         if mask is not None:
             _check_size("the mask", mask.shape, shape)
@@ -190,8 +212,18 @@ class Sweep:
         _, deepest_mm, _, (x, y) = cv2.minMaxLoc(depth)
         self.middle = y - 1, x - 1
         half = max(4, min(CLOSE_UP_PX // 2, int((deepest_mm - 1) / self.close_up_mm_per_px)))
-        row, column = (max(half, int(mm / self.close_up_mm_per_px)) for mm in self.middle)
+        half <<= self._halvings
+        row, column = (
+            np.clip(int(mm / self.mm_per_px), half, side.stop - side.start - half)
+            for mm, side in zip(self.middle, self.box, strict=True)
+        )
         self._close_up = np.s_[row - half : row + half, column - half : column + half]
+
+
+def _check_kind(picture: Image) -> None:
+    is_bytes = isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.size > 0
+    if not (is_bytes and picture.ndim >= 2 and picture.shape[2:] in ((), (3,))):
+        raise HemlightError("a picture must be an 8-bit grey or BGR array")
 
 
 def _check_size(name: str, shape: tuple[int, ...], picture_shape: tuple[int, ...]) -> None:

@@ -1,5 +1,6 @@
 """A low strip light and an overhead camera."""
 
+import functools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from hemlight.simulator.cloth.fabric import Cloth
 SHINE_EXPONENT = 20
 PENUMBRA = 0.06  # the strip's apparent thickness, as a slope
 BOUNCE = 0.03  # the share of the strip's light that comes back from the hood
+READ_NOISE = 3  # electrons
+FULL_COUNT = 2**14 - 1
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,12 @@ class Studio:
 
     def photograph(self, cloth: Cloth, angle: float | None, random: Generator) -> Image:
         """Return a BGR picture, lit from `angle` degrees or, for None, with the strip off."""
-        light = cloth.albedo * self.room_light
-        if angle is not None:
+        if angle is None:
+            light = cloth.albedo * self.room_light
+        else:
             diffuse, highlight = self._shade(cloth, math.radians(angle))
-            light = light + cloth.albedo * diffuse[..., None] + highlight[..., None]
+            light = cloth.albedo * cv2.merge([diffuse + self.room_light] * 3)
+            light += cv2.merge([highlight] * 3)
         if self.defocus_mm:
             light = cv2.GaussianBlur(light, (0, 0), self.defocus_mm / cloth.mm_per_px)
         return self._expose(light, random)
@@ -75,13 +80,22 @@ class Studio:
         return (1 - BOUNCE) * lit * np.maximum(facing, 0) + BOUNCE, highlight
 
     def _expose(self, light: Floats, random: Generator) -> Image:
-        signal = np.maximum(light * self.exposure, 0)
-        spread = np.sqrt(signal * self.full_well + 9) / self.full_well  # shot and read noise
-        noise = random.standard_normal(signal.shape, np.float32)
-        signal = np.clip(signal + spread * noise, 0, 1)
-        if self.srgb:
-            signal = np.where(signal < 0.0031308, 12.92 * signal, 1.055 * signal**0.41667 - 0.055)
-        return np.asarray(255 * signal + 0.5).astype(np.uint8)
+        signal = light * np.float32(self.exposure)
+        noise = np.empty(signal.size, np.float32)
+        cv2.setRNGSeed(int(random.integers(2**31)))  # OpenCV's generator is several times faster
+        cv2.randn(noise, np.zeros(1), np.full(1, 1 / self.full_well))
+        signal += np.sqrt(signal * self.full_well + READ_NOISE**2) * noise.reshape(signal.shape)
+        counts = (np.clip(signal, 0, 1, out=signal) * FULL_COUNT + 0.5).astype(np.uint16)
+        return _levels(self.srgb).take(counts)
+
+
+@functools.cache
+def _levels(srgb: bool) -> Image:
+    """The grey level of each count of the sensor."""
+    light = np.linspace(0, 1, FULL_COUNT + 1)
+    if srgb:
+        light = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.rint(255 * light).astype(np.uint8)
 
 
 def _unshadowed(cloth: Cloth, towards_x: float, towards_y: float, ray_slope: Floats) -> Floats:
@@ -89,7 +103,8 @@ def _unshadowed(cloth: Cloth, towards_x: float, towards_y: float, ray_slope: Flo
     heights = cloth.heights_mm
     horizon = np.zeros_like(heights)
     distance_px = 2.0
-    while distance_px * cloth.mm_per_px < np.ptp(heights) / ray_slope.min():
+    longest_shadow_mm = np.ptp(heights) / ray_slope.min()
+    while distance_px * cloth.mm_per_px < longest_shadow_mm:
         shift = np.array([[1, 0, -towards_x * distance_px], [0, 1, -towards_y * distance_px]])
         ahead = cv2.warpAffine(heights, shift, heights.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
         np.maximum(horizon, (ahead - heights) / (distance_px * cloth.mm_per_px), out=horizon)

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Flags, Floats
-from hemlight.smoothness.faults.pattern import is_multicoloured, looks_like_shading
 from hemlight.smoothness.filters import (
     TINY,
     blurred,
@@ -16,22 +15,24 @@ from hemlight.smoothness.filters import (
     eroded,
     mean_inside,
     quantile_inside,
+    shrunk,
 )
 from hemlight.smoothness.optics import directions
 from hemlight.smoothness.rectify import Rectified, fall_off
-from hemlight.smoothness.stereo import FEWEST_LIGHTS
+from hemlight.smoothness.stereo import separates_colour
 from hemlight.smoothness.sweep import Sweep
 
 NOTICEABLE = 0.04  # the contrast below which shading is too faint to be evidence, or to matter
-CLEAR_FALL_OFF = 0.15  # across the cloth
+GENTLE = 0.7  # beyond this contrast, shadows break the rule that shading follows slope
+FAINT_FALL_OFF, CLEAR_FALL_OFF = 0.08, 0.15  # across the cloth
+FARTHEST_STRIP_MM = 5000
 ALIKE = 0.05  # two pictures' squared difference, as a share of the most different pair's
 SOME_MISFIT, GROSS_MISFIT = 0.1, 0.5
 PRINT_MISFIT = 0.2
 FAINTEST_PRINT = 0.08
-NOISE_PER_GRAIN = (
-    0.42  # white noise after blurring, over the median fine difference of two pictures
-)
-WEAKEST_FALL_OFF = 0.75  # as a share of the expected
+HUE_SPREAD = 0.025
+NOISE_PER_GRAIN = 0.42  # blurred white noise, over the median fine difference of two pictures
+LEAST_RAKING_SHARE = 0.7
 
 
 def coverage_fault(angles: tuple[float, ...]) -> str | None:
@@ -44,12 +45,17 @@ def coverage_fault(angles: tuple[float, ...]) -> str | None:
 class Shading:
     """The evidence in the pictures of where their lights were."""
 
-    def __init__(self, sweep: Sweep, rectified: Rectified, readable: Flags) -> None:
+    def __init__(
+        self, sweep: Sweep, rectified: Rectified, readable: Flags, usual_fall_off: float | None
+    ) -> None:
         self._sweep, self._rectified = sweep, rectified
+        self._usual_fall_off = usual_fall_off
+        if rectified.calibrated_gradients is not None:
+            self._usual_fall_off = fall_off(rectified.angles, rectified.calibrated_gradients)
         self._angles = rectified.angles
         self._towards = directions(self._angles)
         self._span_mm = math.sqrt(np.count_nonzero(readable))
-        self._is_stereo = len(self._angles) >= FEWEST_LIGHTS
+        self._is_stereo = separates_colour(self._angles)
 
         # At two millimetres a pixel, and blurred past threads and noise.
         soft = np.array([blurred(cv2.pyrDown(picture), 1.0) for picture in rectified.pictures])
@@ -58,7 +64,8 @@ class Shading:
         self._common = soft.mean(axis=0) + np.float32(TINY)
         self._shading = (soft / self._common if self._is_stereo else soft) - 1
         values = self._shading.reshape(len(soft), -1).compress(self._inside.ravel(), axis=1)
-        self._products = (values @ values.T).astype(float) / values.shape[1]
+        self._products = _mean_products(values)
+        self._gentle_products = _mean_products(values * (np.abs(values).max(axis=0) < GENTLE))
         self._contrast = math.sqrt(self._products.diagonal().mean())
         grain = rectified.pictures[0] - rectified.pictures[1]
         grain = np.abs(grain - blurred(grain, 1.2))[::2, ::2] / self._common
@@ -66,15 +73,26 @@ class Shading:
         self._noticeable = max(NOTICEABLE, 2 * self._noise)
         self._misfit = self._measure_misfit()
 
-    def fault(self, usual_fall_off: float) -> str | None:
-        """Check the lights. `usual_fall_off` is this rig's, or 0 if that is not known."""
+    def fault(self, threads_are_raked: bool) -> str | None:
+        """Check the lights, given whether the threads' bright sides change with them."""
         return (
             self._twins()
-            or self._never_moved()
+            or (None if threads_are_raked else self._never_moved())
             or self._misplaced()
-            or self._washed_out(usual_fall_off)
+            or self._washed_out()
             or (self._impossible() if self._is_stereo else self._printed())
         )
+
+    @property
+    def raking_share(self) -> float:
+        """The most that the strip can be of all the light, judging by the rig's usual fall-off.
+
+        Even light from elsewhere weakens the fall-off just as it weakens the shading.
+        """
+        if not self._usual_fall_off:
+            return 1.0
+        doubt = (NOTICEABLE + self._contrast) / 2 / self._span_mm
+        return min(1.0, (max(self._rectified.fall_off, 0) + doubt) / self._usual_fall_off)
 
     @property
     def _falls_off(self) -> bool:
@@ -118,49 +136,67 @@ class Shading:
         return None
 
     def _never_moved(self) -> str | None:
-        """All the pictures alike: a flat print, unless they fade one way or look shaded."""
-        contrast = float(blurred(self._common, 1.5)[self._inside].std())
+        """All the pictures alike. Even flat cloth would show the fall-off turn with the light."""
+        contrast = float(self._common[self._inside].std())
         differences = self._products.diagonal().mean() - self._products.mean()
-        if self._falls_off or differences > max(2 * self._noise, 0.01, 0.03 * contrast) ** 2:
+        is_turning = self._rectified.fall_off * self._span_mm > FAINT_FALL_OFF
+        if is_turning or differences > max(2 * self._noise, 0.01, 0.03 * contrast) ** 2:
             return None
-        if self._common_fall_off() * self._span_mm > CLEAR_FALL_OFF or (
-            contrast > self._noticeable
-            and not is_multicoloured(self._sweep)
-            and looks_like_shading(self._common, self._inside, self._towards)
-        ):
-            return "the light did not move: all the pictures are lit from one side"
-        return None
-
-    def _common_fall_off(self) -> float:
-        """By what share the pictures together brighten each millimetre, in any direction."""
-        light = cv2.pyrDown(
-            np.mean([shot.light for shot in self._sweep.exposures.values()], axis=0)
+        return (
+            "all the pictures are lit alike: the light did not move or come on, "
+            "or room light swamps it"
         )
-        logs = np.log(np.where(self._inside, light, np.nan) + TINY)
-        return math.hypot(_steady_gradient(logs), _steady_gradient(logs.T)) / 2
 
     def _misplaced(self) -> str | None:
-        """A picture that does not brighten towards its own light."""
-        if not (self._falls_off and self._is_stereo):
-            return None
-        strength = self._rectified.fall_off
-        errors = self._rectified.gradients - strength * self._towards
-        misses = np.hypot(*(errors - np.median(errors, axis=0)).T)
-        if misses.max() > 0.55 * strength + 2 * self._contrast / self._span_mm:
-            angle = self._angles[misses.argmax()]
-            return f"the picture for {angle:g} degrees is not lit from there, or its light is off"
+        """A picture that does not brighten towards its own light, or shade as the others do."""
+        for angle, is_wrong in zip(self._angles, self._misfaded() | self._unshaded(), strict=True):
+            if is_wrong:
+                return (
+                    f"the picture for {angle:g} degrees is not lit from there, or its light is off"
+                )
         return None
 
-    def _washed_out(self, usual_fall_off: float) -> str | None:
-        """Even light from elsewhere weakens the fall-off just as it weakens the shading."""
-        if self._rectified.calibrated_gradients is not None:
-            usual_fall_off = fall_off(self._angles, self._rectified.calibrated_gradients)
-        doubt = (NOTICEABLE + self._contrast) / self._span_mm
-        if max(self._rectified.fall_off, 0) + doubt < WEAKEST_FALL_OFF * usual_fall_off:
+    def _misfaded(self) -> Flags:
+        gradients, doubt = self._rectified.gradients, 2 * self._contrast / self._span_mm
+        if not self._is_stereo:
+            own = np.sum(gradients * self._towards, axis=1)
+            is_clear = own.max() > CLEAR_FALL_OFF / self._span_mm + doubt
+            return np.asarray(is_clear & (own < 0.25 * own.max() - doubt / 2))
+        strength = self._rectified.fall_off
+        errors = gradients - strength * self._towards
+        misses = np.hypot(*(errors - np.median(errors, axis=0)).T)
+        return np.asarray(
+            self._falls_off & (misses == misses.max()) & (misses > 0.55 * strength + doubt)
+        )
+
+    def _unshaded(self) -> Flags:
+        """For each picture, whether it lacks the shading that the other lights predict for it."""
+        count = len(self._angles)
+        design = np.column_stack([np.ones(count), self._towards])
+        lacking = np.zeros(count, bool)
+        for index, own in enumerate(np.eye(count)):
+            if separates_colour(self._angles[:index] + self._angles[index + 1 :]):
+                solver = np.linalg.pinv(design * (1 - own[:, None]))
+                predicted, seen = self._towards[index] @ solver[1:], own - solver[0]
+                strength = predicted @ self._gentle_products @ predicted
+                shown = predicted @ self._gentle_products @ seen
+                noise = 3 * self._noise * np.linalg.norm(predicted)
+                lacking[index] = (
+                    strength > max(NOTICEABLE, noise) ** 2 and abs(shown) < strength / 6
+                )
+        return lacking
+
+    def _washed_out(self) -> str | None:
+        if self.raking_share < LEAST_RAKING_SHARE:
             return (
                 "the light is flatter than it was at set-up: "
                 "room light swamps it, or it did not move"
             )
+        # On an unknown rig: the light plainly fades, but by less than any strip's in a room would.
+        fading = self._rectified.fall_off * self._span_mm
+        least = min(FAINT_FALL_OFF, 2 * self._span_mm / FARTHEST_STRIP_MM)
+        if self._usual_fall_off is None and max(self._contrast, 0.01) < fading < least:
+            return "room light swamps the raking light: shade the table"
         return None
 
     def _impossible(self) -> str | None:
@@ -175,7 +211,7 @@ class Shading:
         """Dye looks the same under both lights, and relief does not."""
         likeness = self._products[0, 1] / (self._contrast**2 + TINY)
         expected = max(float(self._towards[0] @ self._towards[1]), 0)
-        if is_multicoloured(self._sweep) or (
+        if _is_multicoloured(self._sweep) or (
             self._contrast > max(FAINTEST_PRINT, self._noticeable)
             and (self._misfit > PRINT_MISFIT or likeness > 0.97 + 0.03 * expected)
         ):
@@ -186,14 +222,16 @@ class Shading:
         return None
 
 
-def _steady_gradient(logs: Floats) -> float:
-    """The gradient down the rows, if it is the same over any distance, as a print's is not."""
-    gradients = []
-    for share in np.linspace(0.1, 0.6, 13):
-        reach = math.ceil(share * len(logs))
-        steps = (logs[reach:] - logs[:-reach])[::3, ::3]
-        known = steps[np.isfinite(steps)]
-        gradients.append(float(np.median(known)) / reach if known.size else 0.0)
-    usual = float(np.median(gradients))
-    agreeing = np.abs(np.subtract(gradients, usual)) < 0.25 * abs(usual)
-    return usual if agreeing.mean() > 0.6 else 0.0
+def _mean_products(rows: Floats) -> Floats:
+    return np.asarray(rows @ rows.T, float) / rows.shape[1]
+
+
+def _is_multicoloured(sweep: Sweep) -> bool:
+    """Shading changes all the channels alike, so only dye changes their shares."""
+    pictures = [shot.colour for shot in sweep.exposures.values() if shot.colour.ndim == 3]
+    if not pictures:
+        return False
+    colour = np.sum([shrunk(picture, 4) for picture in pictures], axis=0, dtype=np.float32)
+    shares = colour / (colour @ np.ones((3, 3), np.float32) + 1)
+    inside = shrunk(sweep.cloth.astype(np.float32), 4) > 0.5
+    return bool(np.linalg.norm(cv2.meanStdDev(shares, mask=inside.view(np.uint8))[1]) > HUE_SPREAD)
