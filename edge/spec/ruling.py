@@ -71,7 +71,8 @@ def rule(style: Style, size: str, findings: Findings) -> Ruling:
     def causes(wanted: Outcome) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for name, outcome in outcomes if outcome == wanted))
 
-    if findings.mislaid and not reasons["fail"]:
+    is_graded_by_eye = findings.measures and SMOOTHNESS in findings.tapes
+    if findings.mislaid and not (reasons["fail"] or is_graded_by_eye):
         return Ruling("recheck", findings.mislaid, findings.mislaid[:1], "lay_again")
     if reasons["fail"]:
         sure, likely = fitting_sizes(measures, chart, size) if sizes.verdict == "fail" else ([], [])

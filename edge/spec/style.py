@@ -57,6 +57,18 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         )
         return replace(self.chart, rows=tuple(rows))
 
+    @property
+    def binding_measures(self) -> set[str]:
+        checked = {measure for size in self.chart.sizes.values() for measure in size}
+        return checked - set(self.advisory)
+
+    def release_with(self, model: str) -> Release | None:
+        """None while the style is in trial, as it is again with a new model or a new measure."""
+        release = self.release
+        if release and release.model == model and self.binding_measures <= release.biases.keys():
+            return release
+        return None
+
 
 def check_grade(grade: float) -> None:
     if not 1 <= grade <= 5 or grade % 0.5:

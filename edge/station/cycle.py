@@ -67,7 +67,7 @@ class Cycle:
 
     def expect(self, first: int) -> None:
         """The worker says that the next garment is this one again."""
-        self.first, self.armed, self.lamp, self._promised = first, True, "off", True
+        self.first, self.lamp, self._expects_again, self._promised = first, "off", True, True
 
     def forget(self) -> None:
         """The next garment is another one."""

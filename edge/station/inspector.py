@@ -13,7 +13,7 @@ from hemlight.rig.faults import FaultError
 from hemlight.rig.rig import GuardError, Rig
 from hemlight.smoothness import Grading, Sweep, grade_sweep
 from hemlight.spec.ruling import Findings, Grade
-from hemlight.spec.style import Release, Style
+from hemlight.spec.style import Style
 from hemlight.spec.trial import corrected
 from hemlight.station.site import Models, View
 from hemlight.station.table import Sight
@@ -40,11 +40,6 @@ class Inspector:
     view: View
     models: Models
 
-    def release_of(self, style: Style) -> Release | None:
-        """A style is in trial until it has been released with the model that is in service."""
-        release = style.release
-        return release if release and release.model == self.models.name_for(style) else None
-
     def sweeps(self, style: Style) -> bool:
         return style.lowest_grade is not None and bool(self.rig.light.angles)
 
@@ -62,8 +57,8 @@ class Inspector:
             with self.rig.frame() as frame:
                 before, sight = sight, self.view.table.look(frame)
             if sight.change_since(before) > _MOST_CHANGE:
-                grading, mislaid = None, (MOVED,)
-        release = self.release_of(style)
+                return Look(Findings(mislaid=(MOVED,)), measurement, None, sight)
+        release = style.release_with(self.models.name_for(style))
         measures = corrected(measurement.measures, release.biases if release else {})
         return Look(Findings(measures, _grade_of(grading), mislaid), measurement, grading, sight)
 

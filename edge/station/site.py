@@ -14,6 +14,7 @@ from hemlight.calibration.flat_field import FlatField
 from hemlight.errors import HemlightError
 from hemlight.files import read_file
 from hemlight.garment.model import GarmentModel, read_model
+from hemlight.garment.records import Measure
 from hemlight.garment.weights import to_json
 from hemlight.photos import read_photo
 from hemlight.rig.rig import Window
@@ -136,8 +137,13 @@ class Models:
         self.garment: GarmentModel = read_model(garment)
         self.smoothness: SmoothnessModel = load_model(smoothness)
         self.smoothness_name = digest(b"".join(self.smoothness.members().values()))
+        self.simulated_readings: dict[str, list[dict[str, Measure]]] = {}
+        """Kept for forecasts, by `name_for`, since they take a Pi seconds to make."""
         shared = to_json(self.garment.shared)
         self._names = {name: digest(shared + to_json(one)) for name, one in self.garment.types.items()}
+
+    def measures_of(self, type_name: str) -> list[str]:
+        return list(self.garment.types[self.garment.type_named(type_name)].regressions)
 
     def garment_for(self, style: Style) -> GarmentModel:
         """The model, with the style's measures moved to its buyer's points."""

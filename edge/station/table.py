@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image
+from hemlight.errors import HemlightError
 from hemlight.rig.camera import Frame
 from hemlight.rig.faults import FaultError
 from hemlight.station.markers import Markers
@@ -75,6 +76,16 @@ class Table:
         if still_s > HIDDEN_S and not markers.is_sure:
             raise FaultError("markers", f"{len(markers.shifts_mm)} of the markers show")
         return self._last
+
+
+def check_bare(frame: Image) -> None:
+    """Refuse a picture of the empty table that has something in its middle."""
+    picture = thumbnail(frame)
+    rows, columns = (side // 8 for side in picture.shape[:2])
+    middle = cv2.blur(picture, (3, 3))[rows:-rows, columns:-columns]
+    steps = cv2.morphologyEx(middle, cv2.MORPH_GRADIENT, _SQUARE)
+    if _share(_changes(steps, np.zeros_like(steps))) > _LEAST_THING:
+        raise HemlightError("the table is not bare: clear it, and use a plain mat")
 
 
 def thumbnail(frame: Image) -> Image:

@@ -1,0 +1,157 @@
+"""What a supervisor may do. Each public method is an action of the screen, run by the loop."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hemlight.errors import HemlightError
+from hemlight.garment.reading import measure
+from hemlight.garment.records import Measure
+from hemlight.spec.lengths import Unit
+from hemlight.spec.style import Release, Style, chart_of_sample, typed_name
+from hemlight.spec.trial import TRIAL_GARMENTS, Bias, find_bias
+from hemlight.spec.verdict import Outcome
+from hemlight.station.drafts import Draft, chart_files, drafted_chart, drafted_style, forecast
+from hemlight.station.entries import Inspection, Overrule, timestamp
+from hemlight.station.loop import Choice, Station
+
+_RECENT = 200
+
+
+@dataclass(frozen=True)
+class Office:
+    _station: Station
+    _supervisor: str
+
+    def overview(self) -> dict[str, Any]:
+        station = self._station
+        station.styles.refresh()
+        return {
+            "lots": station.shift.records.lots(),
+            "types": {name: station.models.measures_of(name) for name in station.models.garment.types},
+            "files": chart_files(self._usb),
+            "styles": [self._summary(style) for style in station.styles.by_name.values()],
+        }
+
+    def open_lot(self, name: str) -> None:
+        self._station.shift.open_lot(typed_name(name, "a lot's name"))
+        self._station.choose(None)
+
+    def hold_lot(self, name: str, held: bool) -> None:
+        """A held lot's pictures are the last to be deleted."""
+        if name not in self._station.shift.records.lots():
+            raise HemlightError(f"there is no lot {name}")
+        self._station.shift.records.note_lot(name, held)
+
+    def preview_style(self, draft: Draft) -> dict[str, Any]:
+        """How the chart reads, and how much amber each measure will cause."""
+        station, style = self._station, self._drafted(draft)
+        return {
+            "rows": style.chart.rows,
+            "sizes": list(style.chart.sizes),
+            "unchecked": style.binding_chart.unchecked,
+            "forecast": forecast(style, station.models, station.shift.records.latest(_RECENT)),
+        }
+
+    def save_style(self, draft: Draft) -> None:
+        self._save(self._drafted(draft))
+
+    def style_from_sample(
+        self, name: str, type: str, size: str, tolerance_mm: float, unit: Unit = "mm"
+    ) -> None:
+        """Make a style of one size from the approved garment that lies on the table."""
+        station, view = self._station, self._station.view
+        if (name := typed_name(name, "a style's name")) in station.styles.by_name:
+            raise HemlightError(f"there is already a style {name}")
+        with station.rig.frame() as frame:
+            if not view.table.look(frame).trusted:
+                raise HemlightError("uncover the table's markers")
+            picture = frame.pixels.copy()
+        model = station.models.garment
+        sample = measure(picture, type, calibration=view.calibration, model=model, empty_table=view.empty)
+        if sample.reasons:
+            raise HemlightError(f"lay the sample again: {sample.reasons[0]}")
+        chart = chart_of_sample(sample.measures, typed_name(size, "a size"), tolerance_mm, unit)
+        self._save(Style(name=name, type=model.type_named(type), chart=chart))
+
+    def trial(self, style: str) -> dict[str, Bias]:
+        """Each measure's bias so far, from the last taping of each garment."""
+        station = self._station
+        model = station.models.name_for(station.styles.named(style))
+        taped: dict[str, dict[int, list[tuple[Measure, float]]]] = {}
+        for inspection in station.shift.records.in_trial(style, model):
+            for name, pairs in _taped_pairs(inspection).items():
+                taped.setdefault(name, {})[inspection.garment] = pairs
+        return {
+            name: find_bias(list(garments.values()))
+            for name, garments in taped.items()
+            if len(garments) >= 2
+        }
+
+    def release(self, style: str) -> None:
+        """Let a style light green, with its measures corrected by the trial."""
+        chosen, trial = self._station.styles.named(style), self.trial(style)
+        biases = {name: bias for name, bias in trial.items() if bias.garments >= TRIAL_GARMENTS}
+        if wanting := sorted(chosen.binding_measures - biases.keys()):
+            raise HemlightError(f"tape {TRIAL_GARMENTS} garments first, for {', '.join(wanting)}")
+        release = Release(self._supervisor, self._station.models.name_for(chosen), biases)
+        self._save(msgspec.structs.replace(chosen, release=release))
+
+    def withdraw(self, style: str) -> None:
+        """Put a style back in trial."""
+        self._save(msgspec.structs.replace(self._station.styles.named(style), release=None))
+
+    def recall(self, number: int) -> list[Inspection]:
+        """Every attempt at that inspection's garment."""
+        records = self._station.shift.records
+        return records.attempts_at(records.inspection(number).garment)
+
+    def overrule(self, number: int, verdict: Outcome, reason: str) -> None:
+        """Put another verdict beside the original. It lights no lamp."""
+        station, records = self._station, self._station.shift.records
+        overrule = Overrule(timestamp(), self._supervisor, verdict, typed_name(reason, "a reason"))
+        records.overrule(records.inspection(number).number, overrule)
+        if station.last and station.last[0].number == number:
+            station.last, station.cycle.lamp = (records.inspection(number), station.last[1]), "off"
+
+    def check_repeatability(self, start: bool) -> None:
+        """The next layings are all of one garment, and count towards no yield."""
+        if start and self._station.choice is None:
+            raise HemlightError("choose the garment's style and size first")
+        self._station.repeats = [] if start else None
+        self._station.cycle.forget()
+
+    @property
+    def _usb(self) -> Path:
+        return Path(self._station.settings.screen.usb)
+
+    def _drafted(self, draft: Draft) -> Style:
+        models = self._station.models
+        draft = msgspec.structs.replace(draft, type=models.garment.type_named(draft.type))
+        earlier = self._station.styles.by_name.get(typed_name(draft.name, "a style's name"))
+        return drafted_style(draft, drafted_chart(draft, self._usb, earlier, models), earlier)
+
+    def _save(self, style: Style) -> None:
+        station, choice = self._station, self._station.choice
+        station.styles.save(style)
+        if choice and choice.style.name == style.name:
+            station.choose(Choice(style, choice.size) if choice.size in style.chart.sizes else None)
+
+    def _summary(self, style: Style) -> dict[str, Any]:
+        models = self._station.models
+        release = style.type in models.garment.types and style.release_with(models.name_for(style))
+        kept = ("name", "type", "advisory", "barcodes", "lowest_grade")
+        return {
+            "draft": {key: getattr(style, key) for key in kept},
+            "released_by": release.supervisor if release else None,
+        }
+
+
+def _taped_pairs(inspection: Inspection) -> dict[str, list[tuple[Measure, float]]]:
+    pairs: dict[str, list[tuple[Measure, float]]] = {}
+    for check in inspection.read_checks:
+        if check.reading and (tape_mm := inspection.findings.tapes.get(check.label)):
+            pairs.setdefault(check.measure, []).append((check.reading, tape_mm))
+    return pairs
