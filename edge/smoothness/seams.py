@@ -65,11 +65,10 @@ def find_sewn(energy: Floats, cloth: Flags, is_garment: bool) -> Flags:
 
     sewn = dilated(dilated(drawn.view(bool), REACH_MM) & steep, REACH_MM // 2) & cloth
     rest = cloth & ~sewn
-    if 0 < np.count_nonzero(sewn) < np.count_nonzero(rest):
-        # One of many like creases may pass every test by chance, but does not stand out.
-        if quantile_inside(slope, sewn, 0.9) > 1.2 * quantile_inside(slope, rest, 0.97):
-            return sewn
-    return np.zeros_like(cloth)
+    if not 0 < np.count_nonzero(sewn) < np.count_nonzero(rest):
+        return np.zeros_like(cloth)
+    # One of many like creases may pass every test by chance, but does not stand out.
+    return sewn & (quantile_inside(slope, sewn, 0.9) > 1.2 * quantile_inside(slope, rest, 0.97))
 
 
 def _even_lines(slope: Floats, crest: Floats, steep: Flags, cloth: Flags) -> list[_Line]:

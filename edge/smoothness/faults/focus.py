@@ -26,6 +26,7 @@ ODD_ONE_OUT = 0.35
 FAINTEST_THREADS = 0.0012
 USUAL_THREADS = 0.012
 FAINTEST_SHAPES = 0.003
+MOST_LEAK = 0.003
 # Shares of the coarser shapes' contrast that show at the threads' scale.
 LEAK, SHARP_EDGE = 0.02, 0.1
 
@@ -54,9 +55,13 @@ class Focus:
         chances = CHANCE * np.outer(self._fine, self._fine) / math.sqrt(len(bands.fine) + 1)
         shared = np.triu(np.abs(covariances).sum(axis=0), 1)
         repeats = [_repeat(spectrum[bands.finest]) for spectrum in spectra]
+        # The edges of shadows are shared with no other picture, but stand far above its noise.
+        is_edged = self._fine > np.maximum(USUAL_THREADS, 1.5 * self._grain / self._levels)
 
-        self._threads = math.sqrt(max(shared[shared > chances].max(initial=0), *repeats))
-        self._faintest = max(FAINTEST_THREADS, LEAK * self._shapes)
+        self._threads = math.sqrt(
+            max(0, *shared[shared > chances], *repeats, *self._fine[is_edged] ** 2)
+        )
+        self._faintest = min(max(FAINTEST_THREADS, LEAK * self._shapes), MOST_LEAK)
         self._is_noisy = chances.max() > USUAL_THREADS**2
         self.shows_threads = self._threads > 2 * self._faintest
         self.shows_raking = bool((covariances < -np.maximum(chances, FAINTEST_THREADS**2)).any())

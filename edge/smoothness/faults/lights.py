@@ -6,7 +6,7 @@ import math
 import cv2
 import numpy as np
 
-from hemlight.arrays import Flags, Floats
+from hemlight.arrays import Flags
 from hemlight.smoothness.filters import (
     TINY,
     blurred,
@@ -23,7 +23,6 @@ from hemlight.smoothness.stereo import separates_colour
 from hemlight.smoothness.sweep import Sweep
 
 NOTICEABLE = 0.04  # the contrast below which shading is too faint to be evidence, or to matter
-GENTLE = 0.7  # beyond this contrast, shadows break the rule that shading follows slope
 FAINT_FALL_OFF, CLEAR_FALL_OFF = 0.08, 0.15  # across the cloth
 FARTHEST_STRIP_MM = 5000
 ALIKE = 0.05  # two pictures' squared difference, as a share of the most different pair's
@@ -64,8 +63,7 @@ class Shading:
         self._common = soft.mean(axis=0) + np.float32(TINY)
         self._shading = (soft / self._common if self._is_stereo else soft) - 1
         values = self._shading.reshape(len(soft), -1).compress(self._inside.ravel(), axis=1)
-        self._products = _mean_products(values)
-        self._gentle_products = _mean_products(values * (np.abs(values).max(axis=0) < GENTLE))
+        self._products = (values @ values.T).astype(float) / values.shape[1]
         self._contrast = math.sqrt(self._products.diagonal().mean())
         grain = rectified.pictures[0] - rectified.pictures[1]
         grain = np.abs(grain - blurred(grain, 1.2))[::2, ::2] / self._common
@@ -178,13 +176,13 @@ class Shading:
             if separates_colour(self._angles[:index] + self._angles[index + 1 :]):
                 solver = np.linalg.pinv(design * (1 - own[:, None]))
                 predicted, seen = self._towards[index] @ solver[1:], own - solver[0]
-                strength = predicted @ self._gentle_products @ predicted
-                shown = predicted @ self._gentle_products @ seen
+                strength = predicted @ self._products @ predicted
+                shown = predicted @ self._products @ seen
                 noise = 3 * self._noise * np.linalg.norm(predicted)
                 lacking[index] = (
                     strength > max(NOTICEABLE, noise) ** 2 and abs(shown) < strength / 6
                 )
-        return lacking
+        return lacking & (lacking.sum() == 1)  # deep shadows upset opposite lights alike
 
     def _washed_out(self) -> str | None:
         if self.raking_share < LEAST_RAKING_SHARE:
@@ -220,10 +218,6 @@ class Shading:
                 "wrinkles: use three or more"
             )
         return None
-
-
-def _mean_products(rows: Floats) -> Floats:
-    return np.asarray(rows @ rows.T, float) / rows.shape[1]
 
 
 def _is_multicoloured(sweep: Sweep) -> bool:
