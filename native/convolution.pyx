@@ -6,10 +6,10 @@ Compiled because the matrices are too small for BLAS, whose threads cost more th
 import numpy as np
 
 cdef extern from "vectors.h":
-    ctypedef void wide_void
+    ctypedef void tiled_void
 
 cdef enum:
-    ROWS = 4  # a tile of sums that stays in vector registers
+    ROWS = 8  # a tile of sums that stays in vector registers
     COLUMNS = 32
 
 
@@ -19,7 +19,7 @@ def convolve(
 ):
     """Convolve (loops, points, inputs) with (taps, inputs, outputs), wrapping round each loop.
 
-    The points must be a multiple of 4, and the outputs of 32.
+    The points must be a multiple of 8, and the outputs of 32.
     """
     cdef Py_ssize_t n = loops.shape[1], inputs = loops.shape[2], loop
     cdef Py_ssize_t taps = weights.shape[0], outputs = weights.shape[2]
@@ -36,7 +36,7 @@ def convolve(
     return result
 
 
-cdef wide_void _convolve(
+cdef tiled_void _convolve(
     const float* points, const float* weights, const float* bias, float* out,
     Py_ssize_t n, Py_ssize_t inputs, Py_ssize_t outputs, Py_ssize_t taps, Py_ssize_t dilation,
 ) noexcept nogil:

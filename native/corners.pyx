@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport INFINITY, atan2, fabs, hypot, log, sqrt, tan
+from libc.math cimport INFINITY, atan2, cos, fabs, hypot, log, sqrt, tan
 
 cdef struct Line:
     double x, y, dx, dy
@@ -16,8 +16,8 @@ cdef struct Corner:
 # Lengths here are shares of the square root of the garment's area.
 cdef double ARM = 0.055  # the usual length of a line
 cdef double BEYOND_CORNER = 0.014, BEYOND_NOTCH = 0.025  # how far lines run past a rounded tip
-cdef double COVERED = 0.035  # a landmark voted this far inside the outline is under cloth
-cdef double HAIR = 0.0008
+cdef double COVERED = 0.03  # a landmark voted this far inside the outline is under cloth
+cdef double HAIR = 0.0008, RUMPLED = 0.012
 
 
 def place_landmarks(
@@ -86,6 +86,8 @@ cdef Corner _weigh(
     # A corner far from the vote is as likely to be a crease as the landmark.
     distance = hypot(outline[apex, 0] - vote_x, outline[apex, 1] - vote_y)
     cdef double variance = corner.variance + max(distance - 3 * spread - 0.01 * unit, 0) ** 2
+    # The less sure the vote, the more rumpled the edge, and the less that a slight bend means.
+    variance += (distance * spread / (RUMPLED * unit) * max(cos(corner.turn), 0)) ** 2
     # A vote is for a point of the outline, so it is out by as much as the corner is rounded.
     cdef double doubt = spread * spread + 4 * allowed * allowed, trust = doubt / (doubt + variance)
     variance = trust * variance + (0.15 * allowed) ** 2 + (0.3 * (overshoot - allowed)) ** 2

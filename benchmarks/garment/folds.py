@@ -23,9 +23,7 @@ lessons = functools.cache(gather_lessons)
 @functools.cache
 def fold_of_group(data: Path) -> dict[str, int]:
     scenes = [one.group for name in ("tshirt", "shorts") for one in real_outlines(data, name)]
-    photos = public_photos(data)
-    backgrounds = _dealt(photo.background for photo in photos if photo.laid_flat)
-    return _dealt(scenes) | backgrounds
+    return _dealt(scenes) | _dealt(photo.background for photo in public_photos(data))
 
 
 @functools.cache

@@ -31,9 +31,8 @@ def run(data: Path) -> None:
     outcomes: Counter[str] = Counter()
     moves: list[float] = []
     misses: list[float] = []
-    for photo in public_photos(data):
-        if not photo.laid_flat:
-            continue
+    photos = public_photos(data)
+    for photo in (photo for photo in photos if photo.laid_flat):
         image, model = read_photo(photo.path), model_blind_to(data, photo.background)
         result = measure(image, model=model)
         write_photo(OVERLAYS / photo.type_name / photo.path.name, draw_overlay(image, result))
@@ -48,9 +47,13 @@ def run(data: Path) -> None:
     print(f"  turned or mirrored, {np.mean(np.less(moves, 0.02)):.1%} of landmarks move under 2%")
     print(f"  {np.mean(np.less(misses, 0.02)):.1%} of {len(misses)} marked landmarks are within 2%")
 
-    paths = sorted((data / "photos" / "unmeasurable").rglob("*.jpg"))
-    measured = [path.name for path in paths if not measure(read_photo(path)).reasons]
-    print(f"  the starter measures {len(measured)} of {len(paths)} unmeasurable photos", *measured)
+    unmeasurable = [photo for photo in photos if photo.type_name == "unmeasurable"]
+    measured = [
+        photo.path.name
+        for photo in unmeasurable
+        if not measure(read_photo(photo.path), model=model_blind_to(data, photo.background)).reasons
+    ]
+    print(f"  {len(measured)} of {len(unmeasurable)} unmeasurable photos are measured", *measured)
 
 
 def _moves(image: Image, result: Measurement, model: GarmentModel) -> Iterator[float]:

@@ -57,7 +57,8 @@ def thumbnail(frame: Image) -> Image:
     """A small BGR copy, made without reading most of the frame."""
     height, width = frame.shape[:2]
     step = max(1, round((height * width / THUMBNAIL_PIXELS) ** 0.5))
-    small = cv2.resize(frame, (width // step, height // step))
+    rows = frame[step // 2 :: step] if step > 2 and not height % step else frame
+    small = cv2.resize(rows, (width // step, height // step))
     return small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)
 
 

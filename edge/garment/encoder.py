@@ -35,14 +35,17 @@ class Encoder(msgspec.Struct, frozen=True):
 
     def __call__(self, views: Floats, trace: list[Floats] | None = None) -> Floats:
         """Map (outlines, segments, views) to features. `trace` collects each layer's input."""
-        trace = [] if trace is None else trace
-        trace.append(views)
-        state = self.stem(views)
+
+        def through(layer: Layer, inputs: Floats) -> Floats:
+            if trace is not None:
+                trace.append(inputs)
+            return layer(inputs)
+
+        state = through(self.stem, views)
+        floor = np.zeros_like(state)  # several times as fast as the scalar
         for block in self.blocks:
-            trace.append(np.maximum(state, 0))
-            state += block(trace[-1])
-        trace.append(np.maximum(state, 0))
-        return np.maximum(self.readout(trace[-1]), 0)
+            state += through(block, np.maximum(state, floor))
+        return np.maximum(through(self.readout, np.maximum(state, floor)), 0)
 
 
 def softmax(scores: Floats, axis: int = -1) -> Floats:

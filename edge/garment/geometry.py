@@ -4,6 +4,7 @@ Points are complex numbers, x + iy, so that turning into a measure's own frame i
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ def chords(edge: Floats) -> list[complex]:
 
 
 def length_of(line: list[complex]) -> float:
-    return sum(abs(end - start) for start, end in zip(line, line[1:], strict=False))
+    return sum(abs(end - start) for start, end in pairwise(line))
 
 
 class _Tape:

@@ -21,6 +21,7 @@ VOTE_UNIT = 0.05
 _SPACING = 1 / 150
 _BITE_MOUTH, _BITE_DEPTH = 0.13, 0.004
 
+BALLOT = 4
 _VOTERS = np.arange(-2, 3)
 _VOTER_WEIGHTS = np.array([0.14, 0.23, 0.26, 0.23, 0.14])
 
@@ -66,7 +67,7 @@ def locate(shape: Shape, model: TypeModel) -> Layout:
     labels = model.crf.decode(shape.features)
     starts = run_starts(labels)
     starts = starts[labels[starts].argsort()]
-    votes, spreads = _votes(shape, starts, model.votes)
+    votes, spreads, buried = _votes(shape, starts, model.votes)
     points, unit = shape.points, shape.segments.root_area
     near = _nearest(points, votes, shape.segments.places[starts].astype(np.intp))
     mended = mend_bites(points, near, _BITE_MOUTH * unit, _BITE_DEPTH * unit)
@@ -77,19 +78,20 @@ def locate(shape: Shape, model: TypeModel) -> Layout:
     scores[np.arange(len(labels)), labels] = -np.inf
     margin = float((own - scores.max(axis=1)).mean())
     parts = _split(mended, _in_order(cuts, near, len(points)), landmarks)
-    return Layout(model.type, landmarks, errors, parts, unit, labels, margin)
+    return Layout(model.type, landmarks, np.hypot(errors, buried), parts, unit, labels, margin)
 
 
-def _votes(shape: Shape, starts: Ints, head: Linear) -> tuple[Floats, Floats]:
-    """Where the segments about each part's start place its landmark, as x + iy, and how surely."""
+def _votes(shape: Shape, starts: Ints, head: Linear) -> tuple[Floats, Floats, Floats]:
+    """Where the segments about each part's start put its landmark, how surely, and how buried."""
     segments = shape.segments
     voters = (starts[:, None] + _VOTERS) % len(segments.starts)
-    weights = head.weights.reshape(-1, len(starts), 3).swapaxes(0, 1)
-    ballots = shape.features[voters] @ weights + head.bias.reshape(-1, 1, 3)
+    weights = head.weights.reshape(-1, len(starts), BALLOT).swapaxes(0, 1)
+    ballots = shape.features[voters] @ weights + head.bias.reshape(-1, 1, BALLOT)
     unit = VOTE_UNIT * segments.root_area
     offsets = (ballots[..., 0] + 1j * ballots[..., 1]) * (segments.tangents[voters] @ (1, 1j))
     places = _complex(segments.starts)[voters] + offsets * unit
-    return places @ _VOTER_WEIGHTS, np.exp(ballots[..., 2] @ _VOTER_WEIGHTS) * unit
+    log_spreads, buried = (_VOTER_WEIGHTS @ ballots[..., 2:]).T
+    return places @ _VOTER_WEIGHTS, np.exp(log_spreads) * unit, np.maximum(buried, 0) * unit
 
 
 def _nearest(points: Points, votes: Floats, starts: Ints) -> Ints:

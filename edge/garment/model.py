@@ -38,6 +38,8 @@ class TypeModel(msgspec.Struct, frozen=True):
     type: GarmentType
     crf: Crf
     votes: Linear | None = None
+    """For each landmark: its offset along and across the edge, the log of that offset's error,
+    and how far beyond the place where it shows the seam itself may be buried."""
     extrema: int = 0
     regressions: dict[str, Regression] = {}
     usual_skew: Floats | None = None
@@ -54,8 +56,6 @@ class Shared(msgspec.Struct, frozen=True):
     recogniser: Linear
     """Scores each of `type_names`, and last, anything else."""
     type_names: list[str]
-    appearance: Linear | None = None
-    """Adds to those scores, where types have the same landmarks and so much the same outline."""
     format: int = FORMAT
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from hemlight.arrays import Ints, Points
+from hemlight.arrays import Floats, Ints, Points
 from hemlight.garment.types import GarmentType
 from hemlight.native.curves import resample
 from hemlight.native.viterbi import decode_loop
@@ -28,6 +28,8 @@ class Example:
     """For each point, a `Fault` or `UNKNOWN`."""
     rough: bool = False
     """Crumpled or seen obliquely: it teaches landmarks, but not what a good garment looks like."""
+    buried: Floats | None = None
+    """How far each seam lies from where it shows, as a share of the square root of the area."""
     group: str = ""
     """Examples that share a scene or a background, and so must share a fold."""
 

@@ -15,7 +15,7 @@ from hemlight.garment.types import GarmentType
 from hemlight.garment.weights import from_json, to_json
 from hemlight.training.garment.examples import Example, anchors_of
 from hemlight.training.garment.network import PART, START, VOTE, Network, Pools, draw, part_labels
-from hemlight.training.garment.structured_svm import blank_crf, fit_crf
+from hemlight.training.garment.structured_svm import fit_crf, fit_new_crf
 
 
 def heads_as_model(network: Network) -> GarmentModel:
@@ -62,5 +62,5 @@ def fit_published(
         starts = anchors_of(vertices, example.landmarks)
         labels = ((np.arange(len(vertices))[:, None] - starts) % len(vertices)).argmin(axis=1)
         chains.append((five_features(vertices), labels))
-    prior = blank_crf(5, len(garment_type.parts), closed=False)
-    return TypeModel(garment_type, fit_crf(chains, prior, 100, 60, rng), extrema=extrema)
+    crf = fit_new_crf(chains, len(garment_type.parts), rng, closed=False, c=100, epochs=40)
+    return TypeModel(garment_type, crf, extrema=extrema)

@@ -14,7 +14,7 @@ from numpy.random import Generator
 from hemlight.arrays import Floats, Ints
 from hemlight.garment.encoder import Encoder, Layer, Linear, softmax
 from hemlight.garment.faults import Fault
-from hemlight.garment.landmarks import VOTE_UNIT
+from hemlight.garment.landmarks import BALLOT, VOTE_UNIT
 from hemlight.garment.segments import EVEN_SEGMENTS, Segments, cut_evenly
 from hemlight.garment.types import GarmentType
 from hemlight.native.viterbi import decode_loop
@@ -26,7 +26,7 @@ DILATIONS = (1, 2, 4, 8, 16, 32, 53, 3, 1)
 BATCH = 12
 
 # Each landmark's columns in the segment head: its part, that part's start, and a vote.
-PART, START, VOTE, COLUMNS = 0, 1, slice(2, 5), 5
+PART, START, VOTE, COLUMNS = 0, 1, slice(2, 2 + BALLOT), 2 + BALLOT
 
 Pools = Sequence[tuple[float, Sequence[Example]]]
 """Sets of examples, each with the weight at which it is drawn."""
@@ -149,13 +149,15 @@ def _landmark_loss(scores: Floats, example: Example, cut: Segments) -> tuple[flo
 
     offsets = (example.landmarks @ (1, 1j) - (cut.starts @ (1, 1j))[:, None]) / cut.root_area
     offsets *= (cut.tangents @ (1, -1j))[:, None] / VOTE_UNIT
-    along, inward, log_error = np.moveaxis(scores[..., VOTE], 2, 0)
+    along, inward, log_error, buried = np.moveaxis(scores[..., VOTE], 2, 0)
     misses = along + 1j * inward - offsets
     errors = np.sqrt(np.abs(misses) ** 2 + 0.02**2)
     weights = softmax(-(away**2) / 8, axis=0) * 2 / count
     # The error's estimate gets its own gradient, or easy outlines would crowd out the hard ones.
     surprise = np.minimum(errors * np.exp(-log_error), 10)
-    pulls = [misses.real / errors, misses.imag / errors, 0.2 * (1 - surprise)]
+    pulls = [misses.real / errors, misses.imag / errors, 0.2 * (1 - surprise), 0 * buried]
+    if example.buried is not None:
+        pulls[3] = 0.3 * np.tanh((buried - example.buried / VOTE_UNIT) / 0.1)
     slopes[..., VOTE] = np.stack(pulls, axis=2) * weights[..., None]
     return part_cost / segments + start_cost / count + float((weights * errors).sum()), slopes
 

@@ -3,6 +3,7 @@
 They teach what real, sound garments of each type look like. See docs/accuracy.md.
 """
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,19 +12,21 @@ import cv2
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
-from hemlight.arrays import Floats, Image
+from hemlight.arrays import Floats, Image, Points
 from hemlight.garment import faults
+from hemlight.garment.geometry import chords, length_of
 from hemlight.garment.landmarks import Layout, describe, locate
-from hemlight.garment.measures import skew
 from hemlight.garment.model import GarmentModel
 from hemlight.garment.outline import find_outlines
+from hemlight.garment.recognition import recognise
+from hemlight.garment.types import twin
 from hemlight.photos import read_photo
 from hemlight.training.garment.examples import POINTS, Example, evenly
 
 BACKGROUNDS = 14
-_MOST_SKEW = 0.13
-_MOST_DOUBT = 0.06
-"""Of any landmark, as a share of the square root of the area."""
+_LEAST_FIT = 0.3
+_MOST_LOPSIDED, _DEEPEST, _SHORTEST_PART = 0.17, 0.04, 0.04
+"""As shares of the square root of the area."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Photo:
 
     @property
     def type_name(self) -> str:
+        """A type, another kind of garment, or `unmeasurable`."""
         return self.path.parent.name
 
     @property
@@ -40,10 +44,10 @@ class Photo:
         return self.path.parent.parent.name == "laid-flat"
 
 
+@functools.cache
 def public_photos(data: Path) -> list[Photo]:
-    """The laid-flat and the unsorted photos, with those on a like background grouped."""
-    folders = (data / "photos" / kind for kind in ("laid-flat", "unsorted"))
-    paths = [path for folder in folders for path in sorted(folder.glob("*/*.jpg"))]
+    """All the photos, with those on a like background grouped."""
+    paths = sorted((data / "photos").rglob("*.jpg"))
     looks = [_look_of_background(read_photo(path)) for path in paths]
     groups = AgglomerativeClustering(BACKGROUNDS).fit_predict(looks)
     return [Photo(path, f"background {group}") for path, group in zip(paths, groups, strict=True)]
@@ -52,18 +56,23 @@ def public_photos(data: Path) -> list[Photo]:
 def photo_examples(photos: Sequence[Photo], teacher: GarmentModel) -> Iterator[Example]:
     for photo in photos:
         outline = next(iter(find_outlines(read_photo(photo.path))), None)
-        if outline is None or faults.too_like_mat(outline) or outline.off_table:
-            continue
-        if photo.type_name not in teacher.types:
-            yield Example(evenly(outline.points), None, group=photo.background)
-            continue
-        shape = describe(outline.points, teacher.shared.encoder)
-        layout = _upright(locate(shape, teacher.types[photo.type_name]))
-        if layout and _looks_sound(layout, lenience=1.6 if photo.laid_flat else 1):
-            example = Example.labelled(
-                outline.points, layout.type, layout.landmarks, group=photo.background
-            )
-            yield replace(example, faults=np.full(POINTS, faults.Fault.NONE, np.int8))
+        clear = outline and not faults.too_like_mat(outline) and not outline.off_table
+        if outline and clear and (example := _example(photo, outline.points, teacher)):
+            yield replace(example, group=photo.background)
+
+
+def _example(photo: Photo, outline: Points, teacher: GarmentModel) -> Example | None:
+    """A laid-flat photo is known to be sound. An unsorted one is used only if it looks so."""
+    if photo.type_name not in teacher.types:
+        return Example(evenly(outline), None)
+    shape, own = describe(outline, teacher.shared.encoder), teacher.types[photo.type_name]
+    layout, sound = _upright(locate(shape, own)), np.full(POINTS, faults.Fault.NONE, np.int8)
+    if layout is None or not _all_in_view(layout, shape.points):
+        return Example(evenly(outline), own.type, faults=sound) if photo.laid_flat else None
+    fit = recognise(shape, teacher, photo.type_name)[1]
+    if photo.laid_flat or (fit > _LEAST_FIT and _lopsided(layout) < _MOST_LOPSIDED):
+        return replace(Example.labelled(outline, own.type, layout.landmarks), faults=sound)
+    return None
 
 
 def _upright(layout: Layout) -> Layout | None:
@@ -75,9 +84,18 @@ def _upright(layout: Layout) -> Layout | None:
     return layout if down > abs(across) else None
 
 
-def _looks_sound(layout: Layout, lenience: float) -> bool:
-    doubt = layout.errors.max() / layout.root_area
-    return bool(skew(layout).max() < _MOST_SKEW * lenience and doubt < _MOST_DOUBT * lenience)
+def _all_in_view(layout: Layout, outline: Points) -> bool:
+    gaps = np.linalg.norm(layout.landmarks - np.roll(layout.landmarks, 1, axis=0), axis=1)
+    depths = np.linalg.norm(layout.landmarks[:, None] - outline, axis=2).min(axis=1)
+    unit = layout.root_area
+    return bool(depths.max() < _DEEPEST * unit and gaps.min() > _SHORTEST_PART * unit)
+
+
+def _lopsided(layout: Layout) -> float:
+    """The most by which an edge is longer than its twin, which a swung sleeve does not change."""
+    edges = (chords(part.view(complex)[:, 0]) for part in layout.parts)
+    lengths = dict(zip(layout.type.parts, map(length_of, edges), strict=True))
+    return max(lengths[name] - lengths[twin(name)] for name in lengths) / layout.root_area
 
 
 def _look_of_background(image: Image) -> Floats:

@@ -1,5 +1,8 @@
 """Outlines from the simulator, as the mix of good, bad and foreign ones that teaches the most."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 import shapely
 from numpy.random import Generator
@@ -9,7 +12,10 @@ from hemlight.arrays import Points
 from hemlight.garment.faults import Fault
 from hemlight.garment.segments import root_area
 from hemlight.simulator.garments import mishaps, oddments
+from hemlight.simulator.garments.bottoms import TrouserRanges
 from hemlight.simulator.garments.laying import RANGES, LaidGarment, largest, lay_garment
+from hemlight.simulator.garments.pattern import Cut
+from hemlight.simulator.garments.tops import TopRanges
 from hemlight.training.garment.examples import UNKNOWN, Example, anchors_of, evenly
 
 MIX = {
@@ -20,6 +26,14 @@ MIX = {
     "crumpled": 0.2,
     "odd": 0.13,
 }
+UNUSUAL_CUTS: dict[str, Callable[[Generator], Cut]] = {
+    "tshirt": TopRanges((0.8, 1.8), (0.15, 0.7), (8, 60), (0.6, 1.05), 0.25, 0.1, (0, 8)),
+    "longsleeve": TopRanges((0.75, 1.7), (0.72, 1.5), (16, 42), (0.5, 0.9), 0.25, 0.4, (10, 40)),
+    "jacket": TopRanges((0.9, 1.9), (0.95, 1.5), (22, 45), (0.55, 0.85), 1, 0.15, (15, 38)),
+    "pants": TrouserRanges((0.85, 1.9), (0.16, 0.75), (0, 16), 0.3),
+    "shorts": TrouserRanges((0.02, 0.4), (0.42, 0.6), (6, 32), 0, shortest_leg_mm=22),
+}
+"""Beyond a factory's ordinary range: cap sleeves, full sleeves, wide legs, very short legs."""
 
 
 def simulate_examples(count: int, rng: Generator) -> list[Example]:
@@ -35,9 +49,11 @@ def spoiled(example: Example, rng: Generator) -> Example:
     landmarks = example.landmarks * mm_per_px
     laid = LaidGarment(example.type, cloth, landmarks, landmarks, [], {}, 0, [])
     if rng.random() < 0.25:
-        return _labelled(laid, laid, largest(cloth | _intruder(laid, rng)), Fault.TOUCHED)
-    folded = mishaps.fold(laid, rng, (50, 160 if rng.random() < 0.6 else 450))
-    return _labelled(laid, folded, folded.cloth, Fault.FOLDED)
+        labelled = _labelled(laid, laid, largest(cloth | _intruder(laid, rng)), Fault.TOUCHED)
+    else:
+        folded = mishaps.fold(laid, rng, (50, 160 if rng.random() < 0.6 else 450))
+        labelled = _labelled(laid, folded, folded.cloth, Fault.FOLDED)
+    return replace(labelled, buried=None)
 
 
 def _example(kind: str, rng: Generator) -> Example:
@@ -45,7 +61,9 @@ def _example(kind: str, rng: Generator) -> Example:
         make = oddments.ODDMENTS[rng.integers(len(oddments.ODDMENTS))]
         return Example(_outline(make(rng)), None)
     careful = kind == "careful" or (kind == "folded" and rng.random() < 0.5)
-    laid = lay_garment(rng.choice(list(RANGES)), rng, 1 if careful else rng.uniform(1.3, 4))
+    name = rng.choice(list(RANGES))
+    cut = UNUSUAL_CUTS[name](rng) if name in UNUSUAL_CUTS and rng.random() < 0.4 else None
+    laid = lay_garment(name, rng, 1 if careful else rng.uniform(1.3, 4), cut)
     garment = laid
     if kind == "folded":
         garment = mishaps.fold(laid, rng, (20, 160 if rng.random() < 0.75 else 450))
@@ -55,7 +73,7 @@ def _example(kind: str, rng: Generator) -> Example:
     if kind == "touched":
         shape = largest(shape | _intruder(garment, rng))
     if not careful and rng.random() < 0.6:  # shadow and bunched cloth blunt a notch
-        radius = rng.exponential(5)
+        radius = rng.exponential(5 if rng.random() < 0.7 else 14)
         shape = largest(shape.buffer(radius, quad_segs=4).buffer(-radius, quad_segs=4))
     fault = {"folded": Fault.FOLDED, "crumpled": Fault.FOLDED, "touched": Fault.TOUCHED}
     return _labelled(laid, garment, shape, fault.get(kind, Fault.NONE), rough=kind == "crumpled")
@@ -69,7 +87,7 @@ def _labelled(
     *,
     rough: bool = False,
 ) -> Example:
-    """The outline of `shape`, with the `fault` wherever it strays from the garment as first laid."""
+    """The outline of `shape`, with the `fault` wherever it strays from the garment `before`."""
     outline = _outline(shape)
     anchors = anchors_of(outline, after.on_outline)
     faults = np.full(len(outline), UNKNOWN if rough else Fault.NONE, np.int8)
@@ -78,7 +96,8 @@ def _labelled(
     for anchor in anchors[after.crowded]:
         faults[np.arange(anchor - 8, anchor + 9) % len(faults)] = Fault.CROWDED
     landmarks = _targets(after, outline, outline[anchors])
-    return Example(outline, after.type, landmarks, anchors, faults, rough)
+    buried = np.linalg.norm(after.landmarks - landmarks, axis=1) / root_area(outline)
+    return Example(outline, after.type, landmarks, anchors, faults, rough, buried)
 
 
 def _targets(garment: LaidGarment, outline: Points, anchors: Points) -> Points:

@@ -1,6 +1,7 @@
 """Rebuild the starter garment model: `python -m hemlight.training.garment.starter DATA`."""
 
 import argparse
+import functools
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,16 +26,14 @@ from hemlight.training.garment.simulated import simulate_examples, spoiled
 from hemlight.training.garment.trials import trials, with_intervals
 
 PRETRAINED = Path("build/pretrained.json")
-_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 36_000, 36_000, 5000
+_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 40_000, 40_000, 8000
 _CRF_EXAMPLES, _TRIALS = 400, 160
 
 
 @dataclass(frozen=True)
 class Lessons:
-    """All that the starter learns from, and a network that has learned the simulated part."""
+    """The real examples that the starter learns from."""
 
-    pretrained: Network
-    simulated: list[Example]
     outlines: list[Example]
     photos: list[Example]
 
@@ -49,34 +48,47 @@ class Lessons:
         rough = [example for example in self.outlines if example.rough]
         flat = [example for example in self.outlines if not example.rough]
         sound = [replace(one, faults=np.full(POINTS, Fault.NONE, np.int8)) for one in flat]
-        known = [example for example in self.photos if example.type]
+        by_type = [
+            [one for one in self.photos if one.type == own] for own in starter_types().values()
+        ]
+        labelled = [example for example in self.photos if example.anchors is not None]
         return [
-            (0.42, self.simulated),
-            (0.2, rough),
+            (0.42, simulated()),
+            (0.22, rough),
             (0.05, sound),
-            (0.19, known),
+            *((0.004 * len(pool) ** 0.5, pool) for pool in by_type),
             (0.04, [example for example in self.photos if not example.type]),
-            (0.1, [spoiled(example, rng) for example in (sound + known) * 10]),
+            (0.1, [spoiled(example, rng) for example in (sound + labelled) * 10]),
         ]
 
 
-def gather_lessons(data: Path, cache: Path = PRETRAINED) -> Lessons:
-    """Pretraining takes most of the time, so it is kept in `cache`. Delete that to repeat it."""
-    rng = np.random.default_rng(0)
-    simulated = simulate_examples(_SIMULATED, rng)
-    if not cache.exists():
-        blank = new_network(list(starter_types().values()), rng)
-        write_file(cache, to_json(train(blank, [(1, simulated)], _PRETRAINING_STEPS, 2.5e-3, rng)))
-    network = replace(from_json(cache.read_bytes(), Network), types=list(starter_types().values()))
+@functools.cache
+def simulated() -> list[Example]:
+    return simulate_examples(_SIMULATED, np.random.default_rng(0))
+
+
+def pretrained() -> Network:
+    """A network that has seen only simulation. It is slow to train, so it is kept in a file."""
+    types, rng = list(starter_types().values()), np.random.default_rng(0)
+    if not PRETRAINED.exists():
+        network = train(
+            new_network(types, rng), [(1, simulated())], _PRETRAINING_STEPS, 2.5e-3, rng
+        )
+        write_file(PRETRAINED, to_json(network))
+    return replace(from_json(PRETRAINED.read_bytes(), Network), types=types)
+
+
+def gather_lessons(data: Path) -> Lessons:
     outlines = [example for name in OUTLINE_FILES for example in real_outlines(data, name)]
-    photos = list(photo_examples(public_photos(data), heads_as_model(network)))
-    return Lessons(network, simulated, outlines, photos)
+    return Lessons(
+        outlines, list(photo_examples(public_photos(data), heads_as_model(pretrained())))
+    )
 
 
 def learn_labeller(lessons: Lessons, rng: Generator) -> GarmentModel:
     """A model that finds landmarks, types and faults, and as yet gives no measures."""
     pools = lessons.pools(rng)
-    model = heads_as_model(train(lessons.pretrained, pools, _TUNING_STEPS, 1.2e-3, rng))
+    model = heads_as_model(train(pretrained(), pools, _TUNING_STEPS, 1.2e-3, rng))
     for name, own in model.types.items():
         crf = refit_crf(own, model.shared.encoder, pools, _CRF_EXAMPLES, rng)
         model.types[name] = msgspec.structs.replace(own, crf=crf)

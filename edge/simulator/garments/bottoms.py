@@ -26,10 +26,11 @@ class TrouserRanges:
     bottom: tuple[float, float]
     splay: tuple[float, float]
     rib_chance: float
+    shortest_leg_mm: float = 60
 
     def __call__(self, rng: Generator) -> "TrouserCut":
         hip = rng.uniform(280, 600)
-        leg = max(hip * rng.uniform(*self.leg), 60)
+        leg = max(hip * rng.uniform(*self.leg), self.shortest_leg_mm)
         bottom = hip * rng.uniform(*self.bottom)
         return TrouserCut(
             waist=hip * rng.uniform(0.66, 0.95),
@@ -89,7 +90,7 @@ class TrouserCut:
                 "waist": outer[0],
                 "crotch": inner[0],
             },
-            seams=[waist_line + (0, 24), np.array([waist_line[0], inner[0]])],
+            seams=[np.add(waist_line, (0, 24)), np.array([waist_line[0], inner[0]])],
         )
 
     def _edges(self) -> tuple[Points, Points]:
@@ -169,5 +170,5 @@ class SkirtCut:
         return Half(
             pieces=[np.vstack([waist_line, self.side, hem_line[::-1]])],
             landmarks={"hem": self.side[-1], "waist": self.side[0]},
-            seams=[waist_line + (0, 24), hem_line - (0, 20)],
+            seams=[np.add(waist_line, (0, 24)), hem_line - (0, 20)],
         )

@@ -71,10 +71,12 @@ class LaidGarment:
         )
 
 
-def lay_garment(type_name: str, rng: Generator, sloppiness: float = 1.0) -> LaidGarment:
+def lay_garment(
+    type_name: str, rng: Generator, sloppiness: float = 1.0, cut: Cut | None = None
+) -> LaidGarment:
     """Cut a garment and lay it. Ordinary care is a sloppiness of 1, and none at all about 4."""
     garment_type, offer = starter_types()[type_name], RANGES[type_name]
-    cut = offer.cut(rng)
+    cut = cut or offer.cut(rng)
     left, right = cut.lay_half(rng, sloppiness), cut.lay_half(rng, sloppiness)
     named = {f"{name}_right": point for name, point in right.landmarks.items()}
     named |= {f"{name}_left": point * MIRROR for name, point in left.landmarks.items()}
@@ -125,7 +127,7 @@ def _uncover(
 
 
 def _slack(rng: Generator, sloppiness: float) -> Callable[[Points], Points]:
-    """Cloth is never quite flat: it shears in long waves, ripples, and loses a little to creases."""
+    """Cloth is never quite flat: it shears in long waves, ripples, and loses some to creases."""
     wavelengths = np.array([1400, 900, 600, 350, 160, 90, 55]) * rng.uniform(0.8, 1.25, 7)
     heights = np.array([2.0, 1.0, 0.5, 0.25, 0.12, 0.08, 0.05]) * rng.normal(0, 0.7, 7)
     angles, phases = rng.uniform(0, 2 * np.pi, (2, 7))
