@@ -14,6 +14,7 @@ PARTS = {
     "changes": smoothness_robustness.changes,
     "replicas": smoothness_robustness.replicas,
     "faults": smoothness_robustness.faults,
+    "rigs": smoothness_robustness.rigs,
     "real": smoothness_real.run,
     "speed": smoothness_speed.run,
 }

@@ -5,11 +5,13 @@ import warnings
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.smoothness_scenes import OPTICS, Scenes, accuracies, moved, sweep_of
+from hemlight.simulator.cloth import KINDS
 from hemlight.smoothness import make_example
 from hemlight.smoothness.grades import GRADES, nearest_grade
 from hemlight.smoothness.survey import survey
@@ -23,6 +25,8 @@ OUTER_FOLDS = 10
 # These two set the difficulty. They were chosen by the published setting's accuracy alone.
 MOVED_SHARE = 0.2
 SCATTER = 0.12  # how far a specimen's true score may lie from its grade
+
+SHARP_KINDS = ("creases", "crumple")
 
 CLASSIFIERS = {
     "SVM": (None, SVM_SETTINGS),
@@ -55,11 +59,11 @@ def co_occurrence_features(picture, levels=64):
     return features
 
 
-def make_archive(scenes, truth, labels):
+def make_archive(scenes, truth, kinds, labels):
     """Each specimen as an example under two lights and under four, and its co-occurrences."""
     two, four, co_occurrences = [], [], []
-    for index, (grade, label) in enumerate(zip(truth, labels, strict=True)):
-        heights = scenes.heights(grade + scenes.random.uniform(-SCATTER, SCATTER))
+    for index, (grade, kind, label) in enumerate(zip(truth, kinds, labels, strict=True)):
+        heights = scenes.heights(grade + scenes.random.uniform(-SCATTER, SCATTER), kind)
         pictures = scenes.pictures(scenes.cloth(heights))
         pair = sweep_of({angle: pictures[angle] for angle in (0, 90)})
         two.append(make_example(str(index), label, pair))
@@ -103,38 +107,53 @@ def run(data, seed):
     scenes = Scenes(data, seed, 1)
     true_ranks = np.arange(SPECIMENS) % len(GRADES)
     ranks = moved(true_ranks, MOVED_SHARE, scenes.random)
-    truth = np.take(GRADES, true_ranks)
-    two, four, co_occurrences = make_archive(scenes, truth, np.take(GRADES, ranks).tolist())
+    truth, kinds = np.take(GRADES, true_ranks), [scenes.pick(KINDS) for _ in ranks]
+    two, four, co_occurrences = make_archive(scenes, truth, kinds, np.take(GRADES, ranks).tolist())
     masking = np.array([each.features["paper"] for each in two])
     folds = specimen_folds(ranks, [each.name for each in two], OUTER_FOLDS)
 
     print(f"{SPECIMENS} simulated plain specimens, {MOVED_SHARE:.0%} of training labels moved")
-    print(f"{'':42}{'exact':>9}{'0.5':>9}{'1':>9}{'errors':>8}")
-
-    def show(name, grades):
-        print(f"{name:42}{accuracies(grades, truth)}{np.sum(grades != truth):8}", flush=True)
-
-    for name, examples in (("two lights", two), ("four lights", four)):
-        start = time.perf_counter()
-        grades, low, high = default(examples, folds).T
-        show(f"Default, {name}", grades)
-        held = np.mean((low <= truth) & (truth <= high))
-        print(
-            f"    interval holds {held:.1%}, {np.mean(high - low):.2f} grades wide; "
-            f"{time.perf_counter() - start:.0f} s for all folds"
-        )
-    listed = [int(each.specimen) for each in refine(four, OPTICS)[1]]
-    wrong = np.flatnonzero(ranks != true_ranks)
-    print(
-        f"    lists {len(listed)} labels as suspect, {np.isin(listed, wrong).sum()} of the {len(wrong)} wrong"
-    )
+    print(f"{'':42}{'exact':>9}{'0.5':>9}{'1':>9}{'errors':>8}{'CPU s':>7}")
+    table = _Table(truth)
+    table.add_default("Default, two lights", default(two, folds))
+    table.add_default("Default, four lights", default(four, folds))
+    settings = [("MS-SMF", masking, name) for name in CLASSIFIERS]
+    for feature_name, features, classifier in [*settings, ("GLCM", co_occurrences, "SVM")]:
+        alone, inside = published(features, ranks, folds, classifier).T
+        table.add(f"{feature_name}, {classifier} in OCF-LNE", inside)
+        table.add(f"{feature_name}, {classifier} alone", alone)
 
     def default_learner(train, test):
         return OrdinalGrader().fit(masking[train], ranks[train]).predict(masking[test])
 
-    settings = [("MS-SMF", masking, name) for name in CLASSIFIERS]
-    for feature_name, features, classifier in [*settings, ("GLCM", co_occurrences, "SVM")]:
-        alone, inside = published(features, ranks, folds, classifier).T
-        show(f"{feature_name}, {classifier} in OCF-LNE", inside)
-        show(f"{feature_name}, {classifier} alone", alone)
-    show("MS-SMF, the default's learner", np.take(GRADES, out_of_fold(default_learner, folds)))
+    table.add("MS-SMF, the default's learner", np.take(GRADES, out_of_fold(default_learner, folds)))
+    listed = [int(each.specimen) for each in refine(four, OPTICS)[1]]
+    wrong = np.flatnonzero(ranks != true_ranks)
+    found = np.isin(listed, wrong).sum()
+    print(f"{len(listed)} labels are listed as suspect: {found} of the {len(wrong)} wrong ones")
+
+    print("If observers marked sharp wrinkles half a grade lower than their slope warrants:")
+    true_ranks = np.maximum(true_ranks - np.isin(kinds, SHARP_KINDS), 0)
+    ranks = moved(true_ranks, MOVED_SHARE, scenes.random)
+    regraded = [replace(each, grade=GRADES[rank]) for each, rank in zip(two, ranks, strict=True)]
+    table = _Table(np.take(GRADES, true_ranks))
+    table.add_default("Default, two lights", default(regraded, folds))
+    table.add("MS-SMF, SVM in OCF-LNE", published(masking, ranks, folds)[:, 1])
+
+
+class _Table:
+    """Prints rows of accuracies, each with the CPU time since the one before."""
+
+    def __init__(self, truth):
+        self._truth, self._clock = truth, time.process_time()
+
+    def add(self, name, grades):
+        errors, seconds = np.sum(grades != self._truth), time.process_time() - self._clock
+        print(f"{name:42}{accuracies(grades, self._truth)}{errors:8}{seconds:7.0f}", flush=True)
+        self._clock += seconds
+
+    def add_default(self, name, columns):
+        grades, low, high = columns.T
+        self.add(name, grades)
+        held = np.mean((low <= self._truth) & (self._truth <= high))
+        print(f"    interval holds {held:.1%}, and is {np.mean(high - low):.2f} grades wide")

@@ -7,18 +7,21 @@ import cv2
 import numpy as np
 
 from benchmarks.smoothness_scenes import MM_PER_PX, SHAPE, STUDIO, Scenes, accuracies
-from hemlight.simulator.cloth import DYES, KINDS, sewn
+from hemlight.simulator.cloth import DYES, KINDS, Studio, make_cloth, on_mat, sewn, wrinkle_heights
 from hemlight.smoothness import grade
 from hemlight.smoothness.grades import GRADES
 
 RELIEFS = 108
 TURNS = (30, 45, 90)
+LIGHTS = ((0, 90), (45, 135), (0, 120, 240), (0, 90, 180), (0, 90, 180, 270), range(15, 360, 60))
+MAT_MM = 60
+MAT_PX = round(MAT_MM / MM_PER_PX)
 
 
 def colours(data, seed):
     """The starter model, on one relief in each dye."""
     scenes = Scenes(data, seed, 2)
-    gaps, flat = defaultdict(list), []
+    gaps, flat, two_lights = defaultdict(list), [], defaultdict(list)
     for index in range(RELIEFS):
         heights = scenes.heights(GRADES[index % len(GRADES)])
         sweeps = [scenes.pictures(scenes.cloth(heights, dye)) for dye in DYES]
@@ -27,6 +30,9 @@ def colours(data, seed):
             gaps[tone].append(
                 np.ptp(np.array([(g.grade, g.score) for g in gradings], float), axis=0)
             )
+        pairs = [_score({angle: pictures[angle] for angle in (0, 90)}) for pictures in sweeps]
+        for dye, score in zip(DYES, pairs, strict=True):
+            two_lights[dye].append(score - pairs[0])
         printed = scenes.cloth(np.zeros(SHAPE, np.float32), scenes.pick(list(DYES)[2:]))
         flat.append(grade(scenes.pictures(printed), MM_PER_PX).grade)
     print(f"{RELIEFS} simulated reliefs, each in {', '.join(DYES)}; sRGB pictures")
@@ -34,15 +40,21 @@ def colours(data, seed):
         grades, scores = np.transpose(values)
         print(
             f"  read as {tone:5}: all five within half a grade in {np.mean(grades <= 0.5):.1%}; "
-            f"their scores span {np.nanmean(scores):.2f} on average, {np.nanmax(scores):.2f} at most"
+            f"scores span {np.nanmean(scores):.2f} on average, {np.nanmax(scores):.2f} at most"
         )
     print(f"  flat printed cloth grades 4.5 or 5 in {np.mean(np.array(flat, float) >= 4.5):.1%}")
+    for dye, moves in two_lights.items():
+        print(
+            f"  two lights on {dye:8} {np.mean(np.isnan(moves)):4.0%} refused, "
+            f"{np.mean(np.abs(moves) > 0.5):.0%} over half a grade from white"
+        )
 
 
 def changes(data, seed):
     """The starter model, on one cloth that is turned, seen coarsely, or sewn."""
     scenes = Scenes(data, seed, 3)
     disc = cv2.circle(np.zeros(SHAPE, np.uint8), (380, 380), 378, 1, cv2.FILLED)
+    middle = np.pad(np.ones(np.subtract(SHAPE, 2 * MAT_PX), bool), MAT_PX)
     moves = defaultdict(list)
     for index in range(RELIEFS):
         cloth = scenes.cloth(scenes.heights(GRADES[index % len(GRADES)]), scenes.pick(DYES))
@@ -56,9 +68,13 @@ def changes(data, seed):
         }
         moves["halving the resolution"].append(_score(halved, 2 * MM_PER_PX) - score)
         moves["a seam, pocket and buttons"].append(_score(scenes.pictures(sewn(cloth))) - score)
-    print(f"{RELIEFS} simulated cloths in any dye: how far the score moves (mean, most)")
+        framed = scenes.pictures(on_mat(cloth, MAT_MM))
+        moves["a mat around it, no mask"].append(_score(framed) - _score(pictures, mask=middle))
+    print(f"{RELIEFS} simulated cloths in any dye: how far the score moves")
+    print(f"  {'':28}{'mean':>6}{'most':>6}{'refused':>9}")
     for name, values in moves.items():
-        print(f"  {name:28}{np.mean(np.abs(values)):6.2f}{np.max(np.abs(values)):6.2f}")
+        sizes, refused = np.abs(values), np.isnan(values).sum()
+        print(f"  {name:28}{np.nanmean(sizes):6.2f}{np.nanmax(sizes):6.2f}{refused:9}")
 
 
 def replicas(data, seed):
@@ -77,13 +93,41 @@ def replicas(data, seed):
     print(f"  {'replicas':12}{'exact':>9}{'0.5':>9}{'1':>9}   interval holds")
     for kind in KINDS:
         truth, grades, low, high = np.array(rows[kind], float).T
-        print(
-            f"  {kind:12}{accuracies(grades, truth)}{np.mean((low <= truth) & (truth <= high)):12.1%}"
+        held = np.mean((low <= truth) & (truth <= high))
+        print(f"  {kind:12}{accuracies(grades, truth)}{held:12.1%}")
+
+
+def rigs(data, seed):
+    """Good pictures from rigs and cameras of all sorts, which should all get a grade."""
+    scenes = Scenes(data, seed, 7)
+    random, errors = scenes.random, []
+    for index in range(2 * RELIEFS):
+        true_grade, mm_per_px = GRADES[index % len(GRADES)], random.uniform(0.3, 1.4)
+        angles, kind = scenes.pick(LIGHTS), scenes.pick(KINDS)
+        heights = wrinkle_heights(true_grade, kind, (600, 600), mm_per_px, random)
+        dye = "white" if len(angles) == 2 else scenes.pick(DYES)
+        studio = Studio(
+            elevation=random.uniform(10, 35),
+            distance_mm=random.uniform(800, 2000),
+            full_well=random.uniform(2000, 20000),
+            srgb=bool(random.integers(2)),
         )
+        cloth = make_cloth(heights, mm_per_px, random, dye, scenes.pick(scenes.weaves))
+        pictures = studio.sweep(cloth, random, angles)
+        if random.integers(2):
+            pictures = {a: cv2.imdecode(cv2.imencode(".jpg", p)[1], 1) for a, p in pictures.items()}
+        tone = "srgb" if studio.srgb else "linear"
+        score = _score(pictures, mm_per_px, light_elevation=studio.elevation, tone=tone)
+        errors.append(abs(score - true_grade))
+    print(
+        f"{len(errors)} simulated rigs, starter model: {np.mean(np.isnan(errors)):.1%} refused, "
+        f"{np.mean(np.less_equal(errors, 0.5)):.1%} scored within half a grade, "
+        f"worst {np.nanmax(errors):.2f}"
+    )
 
 
 def faults(data, seed):
-    """How often spoilt pictures are refused, and how often they pass as smoother than they are."""
+    """How often spoilt pictures are refused, and how often they get a wrong grade."""
     scenes = Scenes(data, seed, 5)
     models = {"starter": None, "anchored": scenes.anchored_model()}
     outcomes = defaultdict(list)
@@ -95,8 +139,10 @@ def faults(data, seed):
             scores = np.array(
                 [_score(pictures, model=m, **options) - fair[n] for n, m in models.items()]
             )
-            outcomes[fault].append(np.column_stack([np.isnan(scores), scores > 0.5]).ravel())
-    print(f"{RELIEFS // 2} simulated cloths: refused, and graded over half a grade too smooth")
+            outcomes[fault].append(
+                np.column_stack([np.isnan(scores), np.abs(scores) > 0.5]).ravel()
+            )
+    print(f"{RELIEFS // 2} simulated cloths: refused, and graded over half a grade wrongly")
     print(f"  {'':36}{'starter':>14}{'anchored':>14}")
     for fault, values in outcomes.items():
         print(f"  {fault:36}" + "".join(f"{share:7.0%}" for share in np.mean(values, axis=0)))
@@ -127,6 +173,8 @@ def _spoilt(cloth, good, scenes):
         {"lights_off": room.photograph(cloth, None, scenes.random)},
     )
     yield "room light, no such picture", swamped, {}
+    yield "room light 20 times the strip's", retaken(room_light=20, exposure=0.02), {}
+    yield "room light a third of the strip's", retaken(room_light=1 / 3), {}
 
 
 def _score(pictures, mm_per_px=MM_PER_PX, **options):

@@ -16,6 +16,7 @@ cdef enum:
     BINS = 15  # of 12 degrees, the first starting at the horizontal
     EDGES = 7  # between bins, in a quarter turn
     SUMS = 4
+    WEAK_CONTRAST = 28  # up to here, pattern masking is the greater at any complexity
 
 cdef float[EDGES] TANGENTS = [tan((edge + 1) * M_PI / BINS) for edge in range(EDGES)]
 
@@ -93,12 +94,14 @@ cdef wide_void orient_row(
     padded[0], padded[width + 1] = padded[1], padded[width]
 
 
-cdef wide_void mask_row(
+cdef wide_void pattern_row(
     const uint32_t* above, const uint32_t* row, const uint32_t* below,
-    const float* detail, float* masking, Py_ssize_t width,
+    const float* detail, float* masking, int32_t* strong, Py_ssize_t width,
 ) noexcept nogil:
+    """Also set `strong` if the row has contrast enough for contrast masking to be the greater."""
     cdef Py_ssize_t x, term
-    cdef float complexity, contrast, gain, pattern, plain
+    cdef float complexity, contrast, gain
+    cdef int32_t found = 0
     for x in range(width):
         complexity = occupied(
             above[x] | above[x + 1] | above[x + 2] | row[x] | row[x + 1] | row[x + 2]
@@ -107,12 +110,21 @@ cdef wide_void mask_row(
         gain = PATTERN_GAIN[8]
         for term in range(8, 0, -1):
             gain = gain * (complexity - <float>term) + PATTERN_GAIN[term - 1]
+        contrast = fabsf(detail[x + 1])
+        found |= contrast > <float>WEAK_CONTRAST
+        masking[x] = log2_of(<float>1 + contrast) * gain
+    strong[0] = found
+
+
+cdef wide_void contrast_row(const float* detail, float* masking, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t x
+    cdef float contrast, plain
+    for x in range(width):
         contrast = fabsf(detail[x + 1]) + <float>1e-9
-        pattern = log2_of(<float>1 + contrast) * gain
         plain = <float>(0.115 * 16) * exp2_of(<float>2.4 * log2_of(contrast)) / (
             contrast * contrast + <float>(26 * 26)
         )
-        masking[x] = pattern if pattern > plain else plain
+        masking[x] = masking[x] if masking[x] > plain else plain
 
 
 cdef wide_void pool_row(
@@ -143,6 +155,8 @@ def mask_level(
     """Fill `masking`, and return the sums of its powers 0, 1, 2 and 4 where `inside` is not 0."""
     cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = width + 2
     cdef Py_ssize_t y, x, power, row, above, below
+    cdef int32_t strong
+    cdef float* out
     cdef double[SUMS] sums = [0, 0, 0, 0]
     if not (
         height == coarser.shape[0] == inside.shape[0] == masking.shape[0] > 0
@@ -168,10 +182,13 @@ def mask_level(
             if y >= 2:
                 row = (y - 2) % 3 * stride
                 above, below = max(y - 3, 0) % 3 * stride, min(y - 1, height - 1) % 3 * stride
-                mask_row(
-                    bins + above, bins + row, bins + below, detail + row, &masking[y - 2, 0], width
+                out = &masking[y - 2, 0]
+                pattern_row(
+                    bins + above, bins + row, bins + below, detail + row, out, &strong, width
                 )
-                pool_row(&masking[y - 2, 0], &inside[y - 2, 0], columns, width)
+                if strong:
+                    contrast_row(detail + row, out, width)
+                pool_row(out, &inside[y - 2, 0], columns, width)
         for power in range(SUMS):
             for x in range(width):
                 sums[power] += columns[power * width + x]

@@ -29,5 +29,5 @@ def run(arguments: argparse.Namespace) -> Status:
         print(f"{replica.name:7} mean slope {2**replica.severity:.1%}")
     print(f"Wrote {arguments.out}.")
     if not model.settings.habits.threads_mm_per_px:
-        print("No threads show in these pictures, so a drift out of focus may go unnoticed.")
+        print("No threads show in these pictures: make sure that they are in focus.")
     return Status.OK

@@ -63,9 +63,8 @@ def run(arguments: argparse.Namespace) -> Status:
 def _in_words(grading: Grading) -> str:
     if grading.reasons:
         return f"no grade: {'; '.join(grading.reasons)}"
+    note = ", provisional until `hemlight anchor` has seen your replicas"
     return (
         f"SA-{grading.grade:g} (score {grading.score:.2f}, "
-        f"from SA-{grading.low:g} to SA-{grading.high:g})"
-        + grading.provisional
-        * ", provisional until `hemlight anchor` has seen your replicas"
+        f"from SA-{grading.low:g} to SA-{grading.high:g}){note if grading.provisional else ''}"
     )

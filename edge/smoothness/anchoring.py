@@ -23,7 +23,7 @@ def make_example(
     """Measure a replica or a specimen of known grade, refusing pictures that cannot be trusted."""
     if grade not in GRADES:
         raise HemlightError(f"{grade:g} is not one of the grades 1, 1.5, ... 5")
-    found = survey(sweep, usual, has_seams=not is_replica)
+    found = survey(sweep, usual, is_replica=is_replica)
     if isinstance(found, Refusal):
         raise HemlightError(found.reason)
     features = {method: found.features(method).round(5).tolist() for method in get_args(Method)}

@@ -1,5 +1,7 @@
 """Small image operations that the steps share. Their pictures have one pixel a millimetre."""
 
+import functools
+
 import cv2
 import numpy as np
 
@@ -8,9 +10,13 @@ from hemlight.arrays import Flags, Floats
 TINY = 1e-12
 
 
+@functools.lru_cache(maxsize=64)
+def gaussian(sigma_px: float) -> Floats:
+    return np.asarray(cv2.getGaussianKernel(2 * int(3 * sigma_px + 0.5) + 1, sigma_px, cv2.CV_32F))
+
+
 def blurred(picture: Floats, sigma_px: float) -> Floats:
-    side = 2 * int(3 * sigma_px + 0.5) + 1
-    return np.asarray(cv2.GaussianBlur(picture, (side, side), sigma_px))
+    return np.asarray(cv2.sepFilter2D(picture, -1, gaussian(sigma_px), gaussian(sigma_px)))
 
 
 def shrunk(picture: Floats, factor: int) -> Floats:

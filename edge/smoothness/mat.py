@@ -9,7 +9,7 @@ from hemlight.arrays import Flags, Floats, Image
 from hemlight.smoothness.filters import blurred, eroded, mean_inside, shrunk
 
 CELLS = 96  # along the longer side
-SAMPLES = 3  # along each side of a cell
+SAMPLES = 2  # along each side of a cell
 BLACK = 8  # grey levels added before a logarithm, so that noise on a black mat stays small
 LEAST_CONTRAST = 0.15  # between cloth and mat, as a logarithm
 LEAST_SHARE = 0.04  # of the picture, for the cloth and for the mat

@@ -76,7 +76,7 @@ def _even_lines(slope: Floats, crest: Floats, steep: Flags, cloth: Flags) -> lis
     found = cv2.HoughLinesP(ridges.view(np.uint8), 1, np.pi / 90, 30, None, SHORTEST_SEAM_MM, 3)
     if found is None:
         return []
-    pixels = np.argwhere(ridges)[:, ::-1].astype(np.float32)
+    pixels = cv2.findNonZero(ridges.view(np.uint8)).reshape(-1, 2).astype(np.float32)
     segments = sorted(found.reshape(-1, 2, 2), key=lambda ends: -np.hypot(*(ends[1] - ends[0])))
     seen = np.zeros(steep.shape, np.uint8)
     lines = []
@@ -107,7 +107,7 @@ def _followed(
     breaks = np.flatnonzero(heights < plateau / 2)
     first = breaks[breaks <= centre].max(initial=0) + 1
     last = breaks[breaks >= centre].min(initial=2 * centre) - 1
-    if last - first < SHORTEST_SEAM_MM or np.quantile(heights[first:last], 0.15) < 0.75 * plateau:
+    if last - first < SHORTEST_SEAM_MM or np.mean(heights[first:last] < 0.75 * plateau) > 0.15:
         return None
     offsets = np.arange(-2 * REACH_MM, 2 * REACH_MM + 1)[:, None, None] * _axes(heading)[1]
     section = np.median(_sampled(slope, path[first:last:4] + offsets), axis=1)

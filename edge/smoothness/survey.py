@@ -51,7 +51,9 @@ class Refusal:
     relief: Relief | None = None
 
 
-def survey(sweep: Sweep, usual: Habits | None = None, has_seams: bool = True) -> Survey | Refusal:
+def survey(
+    sweep: Sweep, usual: Habits | None = None, has_seams: bool = True, is_replica: bool = False
+) -> Survey | Refusal:
     """Check the pictures, against the rig's `usual` habits if known, and find the wrinkles."""
     if not sweep.exposures:
         raise HemlightError("there are no pictures to grade")
@@ -67,7 +69,7 @@ def survey(sweep: Sweep, usual: Habits | None = None, has_seams: bool = True) ->
 
     focus, shading = Focus(sweep), Shading(sweep, rectified, readable, usual.fall_off)
     if reason := (
-        focus.fault(usual.threads_mm_per_px)
+        focus.fault(usual.threads_mm_per_px, is_cloth=not is_replica)
         or motion_fault(rectified, readable, sweep.middle)
         or shading.fault(focus.shows_raking)
     ):
@@ -78,6 +80,6 @@ def survey(sweep: Sweep, usual: Habits | None = None, has_seams: bool = True) ->
     else:
         slopes = plain_slopes(pictures, angles, rise)
     slopes /= shading.raking_share
-    relief = find_relief(slopes, readable, has_seams, is_garment=sweep.is_outlined)
+    relief = find_relief(slopes, readable, has_seams and not is_replica, sweep.is_outlined)
     habits = Habits(rectified.fall_off, sweep.mm_per_px if focus.shows_threads else 0.0)
     return Survey(rectified, relief, habits)

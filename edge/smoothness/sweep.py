@@ -11,7 +11,7 @@ import numpy as np
 from hemlight.arrays import Flags, Floats, Image
 from hemlight.calibration.flat_field import Cells, FlatField, strongest_channel
 from hemlight.errors import HemlightError
-from hemlight.smoothness.filters import blurred, eroded
+from hemlight.smoothness.filters import eroded, gaussian
 from hemlight.smoothness.mat import find_cloth
 from hemlight.smoothness.optics import Optics
 
@@ -23,6 +23,7 @@ EDGE_MM = 6  # of a mask, where the cloth curls and the mat shows through the bl
 SHARPNESS_MM = 0.65  # every camera's pictures are brought to this blur
 FINEST_MM_PER_PX = 0.25
 CLOSE_UP_PX = 256
+STRIP_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -146,33 +147,30 @@ class Sweep:
     def _reduce(self, picture: Image) -> Exposure:
         self._check(picture)
         crop = picture[self.box]
-        grey = strongest_channel(crop)
-        levels = cv2.resize(grey, self._grid_size, interpolation=cv2.INTER_NEAREST)
-        variance_mm2 = self.mm_per_px**2 / 12
-        for halving in range(self._halvings):
-            grey = cv2.pyrDown(grey)
-            variance_mm2 += (self.mm_per_px * 2**halving) ** 2
-        light = cv2.LUT(grey, self._light_of_level)
-        # Interpolating onto the grid blurs too, by a sixth of a pixel squared.
-        missing_px2 = (SHARPNESS_MM**2 - variance_mm2) / self.close_up_mm_per_px**2 - 1 / 6
-        if missing_px2 > 0.1:
-            light = blurred(light, math.sqrt(missing_px2))
-        return Exposure(
-            light=cv2.resize(light, self._grid_size, interpolation=cv2.INTER_LINEAR),
-            levels=levels,
-            colour=cv2.resize(crop, self._grid_size, interpolation=cv2.INTER_NEAREST),
-            close_up=self._close_up_of(crop),
-        )
-
-    def _close_up_of(self, crop: Image) -> Image:
-        """In one channel throughout: a change of channel would draw a sharp line in any blur."""
+        for _ in range(self._halvings):
+            crop = cv2.pyrDown(crop)
+        colour = cv2.resize(crop, self._grid_size, interpolation=cv2.INTER_NEAREST)
         square = np.atleast_3d(crop[self._close_up])
+        # One channel throughout: a change of channel would draw a sharp line in any blur.
         if self._channel is None:
             self._channel = int(np.argmax(cv2.mean(square)))
         close_up = square[..., min(self._channel, square.shape[2] - 1)].copy()
-        for _ in range(self._halvings):
-            close_up = cv2.pyrDown(close_up)
-        return close_up
+        return Exposure(self._light_on_grid(crop), strongest_channel(colour), colour, close_up)
+
+    def _light_on_grid(self, crop: Image) -> Floats:
+        """Blur and resample, first along strips of rows, so that nothing is the frame's size."""
+        variance_mm2 = self.mm_per_px**2 * (1 / 12 + (4**self._halvings - 1) / 3)
+        # Interpolating onto the grid blurs too, by a sixth of a pixel squared.
+        missing_px2 = (SHARPNESS_MM**2 - variance_mm2) / self.close_up_mm_per_px**2 - 1 / 6
+        across = gaussian(math.sqrt(missing_px2) if missing_px2 > 0.1 else 0)
+        unblurred = gaussian(0)
+        narrowed = np.empty((len(crop), self._grid_size[0]), np.float32)
+        for top in range(0, len(crop), STRIP_ROWS):
+            rows = np.s_[top : top + STRIP_ROWS]
+            light = cv2.LUT(strongest_channel(crop[rows]), self._light_of_level)
+            light = cv2.sepFilter2D(light, -1, across, unblurred)
+            cv2.resize(light, (self._grid_size[0], len(light)), narrowed[rows])
+        return cv2.resize(cv2.sepFilter2D(narrowed, -1, unblurred, across), self._grid_size)
 
     def _check(self, picture: Image) -> None:
         _check_kind(picture)
@@ -208,15 +206,11 @@ class Sweep:
 
     def _place_close_up(self) -> None:
         """Choose a square about the point that is farthest from any edge."""
-        depth = cv2.distanceTransform(np.pad(self.cloth, 1).view(np.uint8), cv2.DIST_C, 3)
-        _, deepest_mm, _, (x, y) = cv2.minMaxLoc(depth)
-        self.middle = y - 1, x - 1
-        half = max(4, min(CLOSE_UP_PX // 2, int((deepest_mm - 1) / self.close_up_mm_per_px)))
-        half <<= self._halvings
-        row, column = (
-            np.clip(int(mm / self.mm_per_px), half, side.stop - side.start - half)
-            for mm, side in zip(self.middle, self.box, strict=True)
-        )
+        depth = cv2.distanceTransform(np.pad(self.cloth[::2, ::2], 1).view(np.uint8), cv2.DIST_C, 3)
+        _, deepest, _, (x, y) = cv2.minMaxLoc(depth)
+        self.middle, reach_mm = (2 * (y - 1), 2 * (x - 1)), 2 * (deepest - 1)
+        half = max(4, min(CLOSE_UP_PX // 2, int(reach_mm / self.close_up_mm_per_px)))
+        row, column = (max(half, int(mm / self.close_up_mm_per_px)) for mm in self.middle)
         self._close_up = np.s_[row - half : row + half, column - half : column + half]
 
 

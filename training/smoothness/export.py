@@ -54,12 +54,12 @@ def export_ordinal(grader: OrdinalGrader, first: float, step: float) -> bytes:
 
 def _process(graph: "_Graph", process: Process, standard: str) -> str:
     kernel, weights = process.kernel, process.weights[:, None]
-    samples = graph.node("Cast", process.samples.astype(np.float32), to=TensorProto.DOUBLE)
-    gaps = graph.node("Sub", graph.node("Unsqueeze", standard, np.array([1])), samples)
-    distances = graph.node("ReduceSumSquare", gaps, axes=[2], keepdims=0)
+    centres = graph.node("Cast", process.centres.astype(np.float32), to=TensorProto.DOUBLE)
+    gaps = graph.node("Sub", graph.node("Unsqueeze", standard, np.array([1])), centres)
+    distances = graph.node("ReduceL2", gaps, axes=[2], keepdims=0)
     nearness = graph.node("Exp", graph.node("Mul", distances, -kernel.gamma))
     radial = graph.node("MatMul", nearness, kernel.radial * weights)
-    linear = graph.node("MatMul", standard, kernel.linear * process.samples.T @ weights)
+    linear = graph.node("MatMul", standard, kernel.linear * process.centres.T @ weights)
     return graph.node("Add", graph.node("Add", radial, linear), process.offset)
 
 

@@ -12,12 +12,12 @@ from hemlight.arrays import Floats
 WIDTHS = (0.15, 0.5, 2.0)
 LINEAR_SHARES = (0.02, 0.3, 0.9)
 NOISE_RATIOS = np.geomspace(0.01, 300, 28)
-MOST_FOR_TUNING = 800
+MOST_CENTRES = 800
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """`linear * x . y + radial * exp(-gamma * |x - y|^2)`, and the noise variance beside it."""
+    """`linear * x . y + radial * exp(-gamma * |x - y|)`, and the noise variance beside it."""
 
     linear: float
     radial: float
@@ -25,7 +25,7 @@ class Kernel:
     noise: float = 1.0
 
     def __call__(self, first: Floats, second: Floats) -> Floats:
-        nearness = np.exp(-self.gamma * cdist(first, second, "sqeuclidean"))
+        nearness = np.exp(-self.gamma * cdist(first, second))
         return np.asarray(self.linear * first @ second.T + self.radial * nearness)
 
 
@@ -34,30 +34,42 @@ class Process:
     """A fitted process. `held_out` is each training target as the other samples predict it."""
 
     kernel: Kernel
-    samples: Floats
+    centres: Floats
     offset: float
     weights: Floats
     held_out: Floats
 
     def predict(self, features: Floats) -> Floats:
-        return self.offset + self.kernel(features, self.samples) @ self.weights
+        return self.offset + self.kernel(features, self.centres) @ self.weights
 
 
 def fit_process(features: Floats, targets: Floats) -> Process:
-    """Fit standardised features, with the kernel under which the targets are likeliest."""
+    """Fit standardised features, with the kernel under which the targets are likeliest.
+
+    The fit is exact up to `MOST_CENTRES` samples. Beyond that the kernel is centred on only so
+    many of them (Nystrom's method), so that time and memory grow with the count and no faster.
+    """
     offset = float(targets.mean())
-    step = 1 + (len(targets) - 1) // MOST_FOR_TUNING
-    kernel = _likeliest_kernel(features[::step], targets[::step] - offset)
-    inverse = np.linalg.inv(kernel(features, features) + kernel.noise * np.eye(len(targets)))
-    weights = inverse @ (targets - offset)
-    return Process(kernel, features, offset, weights, targets - weights / inverse.diagonal())
+    chosen = np.linspace(0, len(targets) - 1, min(len(targets), MOST_CENTRES)).round().astype(int)
+    centres = features[chosen]
+    kernel = _likeliest_kernel(centres, targets[chosen] - offset)
+
+    values, vectors = np.linalg.eigh(kernel(centres, centres))
+    kept = values > 1e-9 * values.max()  # samples that repeat leave some at 0
+    whitening = vectors[:, kept] / np.sqrt(values[kept])
+    basis = kernel(features, centres) @ whitening
+    solver = np.linalg.solve(basis.T @ basis + kernel.noise * np.eye(kept.sum()), basis.T)
+    coefficients = solver @ (targets - offset)
+    leverage = np.einsum("ij,ji->i", basis, solver)
+    held_out = targets - (targets - offset - basis @ coefficients) / (1 - leverage)
+    return Process(kernel, centres, offset, whitening @ coefficients, held_out)
 
 
 def _likeliest_kernel(features: Floats, targets: Floats) -> Kernel:
     spread = features.var(axis=0).sum() + 1e-9
     costs = {}
     for width, share in itertools.product(WIDTHS, LINEAR_SHARES):
-        shape = share / spread, 1 - share, 1 / (2 * spread * width)
+        shape = share / spread, 1 - share, (2 * spread * width) ** -0.5
         # One decomposition serves every noise level, and the overall scale has a closed form.
         values, vectors = np.linalg.eigh(Kernel(*shape)(features, features))
         variances = values + NOISE_RATIOS[:, None]

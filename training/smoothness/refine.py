@@ -20,6 +20,7 @@ from hemlight.training.smoothness.paper import fit_paper
 
 FEWEST_SPECIMENS = 20
 MOST_SPECIMENS = 10_000
+MOST_FOR_LINE = 600
 TREES, LEAF = 50, 10  # the forest only corrects a score, and must be small enough to push to a box
 LEAST_MARGIN = STEP / 2  # any less, and a score could lie outside its own interval
 SUSPECT_BELOW = 0.3  # the chance that the given grade is right
@@ -96,7 +97,8 @@ def _fitted_scale(specimens: Sequence[Example]) -> GradeScale:
     grades, severities = np.array([(each.grade, each.severity) for each in specimens]).T
     if np.ptp(grades) < 2:
         raise HemlightError("without replicas, the specimens must span two whole grades or more")
-    line = theilslopes(severities, grades, method="joint")
+    chosen = np.random.default_rng(0).permutation(len(grades))[:MOST_FOR_LINE]  # it takes all pairs
+    line = theilslopes(severities[chosen], grades[chosen], method="joint")
     if line.high_slope > -LEAST_SEVERITY_PER_GRADE:
         raise HemlightError("the grades do not follow the wrinkles: SA-5 must be the smoothest")
     ends = [GRADES[-1], GRADES[0]]

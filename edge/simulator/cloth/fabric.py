@@ -15,6 +15,7 @@ WHITE = (0.8, 0.8, 0.8)
 NAVY = (0.12, 0.055, 0.04)
 RED = (0.06, 0.08, 0.6)
 YELLOW = (0.1, 0.6, 0.75)
+MAT = (0.08, 0.25, 0.05)
 
 WEAVE_PHOTO_MM_PER_PX = 0.12
 WEAVE_CONTRAST = 0.06
@@ -60,6 +61,16 @@ def sewn(cloth: Cloth) -> Cloth:
         cv2.circle(raised, at(0.36, y), round(6 / cloth.mm_per_px), 2.5, cv2.FILLED)
     rounded = cv2.GaussianBlur(raised, (0, 0), 0.7 / cloth.mm_per_px)
     return replace(cloth, heights_mm=cloth.heights_mm + rounded)
+
+
+def on_mat(cloth: Cloth, margin_mm: float) -> Cloth:
+    """Trim the cloth, so that a flat, green mat shows all round it."""
+    margin_px = round(margin_mm / cloth.mm_per_px)
+    piece = np.s_[margin_px:-margin_px, margin_px:-margin_px]
+    heights = np.full_like(cloth.heights_mm, cloth.heights_mm[piece].mean() - 1)
+    albedo = np.full_like(cloth.albedo, MAT)
+    heights[piece], albedo[piece] = cloth.heights_mm[piece], cloth.albedo[piece]
+    return replace(cloth, heights_mm=heights, albedo=albedo)
 
 
 def _plain_weave(random: Generator) -> Floats:

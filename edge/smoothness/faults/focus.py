@@ -66,10 +66,11 @@ class Focus:
         self.shows_threads = self._threads > 2 * self._faintest
         self.shows_raking = bool((covariances < -np.maximum(chances, FAINTEST_THREADS**2)).any())
 
-    def fault(self, threads_mm_per_px: float) -> str | None:
+    def fault(self, threads_mm_per_px: float, is_cloth: bool) -> str | None:
         """Check the focus, given a scale at which this rig has shown threads, or 0."""
         must_show_threads = self._mm_per_px <= 1.1 * threads_mm_per_px or (
-            self._mm_per_px <= THREADS_SHOW_MM_PER_PX
+            is_cloth
+            and self._mm_per_px <= THREADS_SHOW_MM_PER_PX
             and self._shapes > max(FAINTEST_SHAPES, 0.4 * self._fine.max())
             and not self._is_noisy
         )
