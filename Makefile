@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: install test lint types clean
+.PHONY: demo install test lint types clean
 
 install: .venv/installed
 
@@ -10,6 +10,9 @@ install: .venv/installed
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[training,dev]"
 	touch $@
+
+demo: install
+	$(BIN)/hemlight demo
 
 test: install
 	$(BIN)/python -m pytest

@@ -17,6 +17,12 @@ COMMANDS = {
     "calibrate": ("hemlight.cli.calibrate", "find the lens and the table from views of a board"),
     "board": ("hemlight.cli.board", "make a calibration board to print"),
     "chart": ("hemlight.cli.chart", "show how a size chart is read"),
+    "demo": ("hemlight.cli.demo", "watch the box at work on a simulated line"),
+    "run": ("hemlight.cli.run", "be the box, on a Raspberry Pi"),
+    "style": ("hemlight.cli.style", "give a box a style, from its size chart"),
+    "report": ("hemlight.cli.report", "write a lot's report, or its rows"),
+    "doctor": ("hemlight.cli.doctor", "test each part of a box"),
+    "safe": ("hemlight.cli.safe", "switch a box's lamps, lights and motor off"),
 }
 
 

@@ -15,7 +15,8 @@ from hemlight.rig.wiring import ArmSettings
 
 SLIP_DEGREES = 2.0
 """How far from its expected place a switch may close."""
-BACK_OFF_DEGREES = 15.0
+BACK_OFF_DEGREES = 25.0
+"""More than the way from a switch to its hard stop."""
 HOMING_DEGREES_PER_S = 90.0
 _WAKE_S = 0.005
 _REVERSAL_S = 0.05

@@ -35,6 +35,7 @@ class Camera:
 
     def __init__(self, settings: CameraSettings, library: Any) -> None:
         self._settings, self._library = settings, library
+        self.size = settings.size
         self._device: Any = None
         self._sample = b""
 
@@ -129,7 +130,10 @@ class Camera:
 
     def _checked(self, pixels: Image, metadata: dict[str, Any]) -> Frame:
         settings = self._settings
-        for name, wanted in (("ExposureTime", settings.exposure_us), ("AnalogueGain", settings.gain)):
+        for name, wanted in (
+            ("ExposureTime", settings.exposure_us),
+            ("AnalogueGain", settings.gain),
+        ):
             if not math.isclose(metadata[name], wanted, rel_tol=_CONTROL_ROUNDING):
                 raise RuntimeError(f"its {name} is {metadata[name]:g}, not the {wanted:g} set")
         # Noise makes any two frames differ, unless they are black or white all over.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from hemlight.arrays import Image
 from hemlight.errors import HemlightError
@@ -93,6 +94,12 @@ class Rig:
                 self._arrive()
         finally:
             self._order(lighting="top")
+
+    def test_lights(self) -> None:
+        """Sweep over the middle of the table, whatever lies there."""
+        self.await_arm()
+        height, width = (side // 2 for side in self.camera.size[::-1])
+        self.sweep(np.s_[height - 100 : height + 100, width - 100 : width + 100], lambda *_: None)
 
     def close(self) -> None:
         self._pins.close()

@@ -47,6 +47,8 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise HemlightError(f"a {self.type} has no measure {min(unknown)} to make advisory")
         if self.lowest_grade is not None:
             check_grade(self.lowest_grade)
+        if not all(0 <= mm <= 100 for mm in self.edge_height_mm or ()):
+            raise HemlightError("an edge's height and its error must be from 0 to 100 mm")
 
     @property
     def binding_chart(self) -> Chart:

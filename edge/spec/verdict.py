@@ -8,7 +8,6 @@ from hemlight.garment.records import Measure
 from hemlight.spec.chart import Chart, Limits
 from hemlight.spec.lengths import Unit, in_unit
 
-
 Outcome = Literal["pass", "fail", "recheck"]
 
 

@@ -5,7 +5,7 @@ from hemlight.rig.wiring import Trigger
 from hemlight.station.table import Sight
 
 DISTURBED = 0.04
-"""A change, as a share of the garment, after which a pass may no longer be about what lies there."""
+"""A change, as a share of the garment, after which a pass may be about another one."""
 GONE_S = 1.0
 """A garment that is to be laid again may be off the table this long, and still be the same one."""
 BLIND_S = 2.0
@@ -53,7 +53,12 @@ class Cycle:
 
     def fired(self, sight: Sight, now: float) -> None:
         """An inspection has ended. Presses of the pedal meanwhile were impatience."""
-        self.armed, self._inspected, self._seen_at, self._pedal_used_at = False, sight, sight.at, now
+        self.armed, self._inspected, self._seen_at, self._pedal_used_at = (
+            False,
+            sight,
+            sight.at,
+            now,
+        )
         self.lamp, self._expects_again, self._promised = "off", False, False
 
     def recorded(self, first: int, lamp: Signal, expects_again: bool) -> None:

@@ -30,7 +30,7 @@ class Desk:
             return
         # Until it proves to be a badge or a ticket, so that no error leaves the last style chosen.
         choice = station.choice
-        station.choice, station.barcode_unknown = None, True
+        station.choice, station.unknown_barcode = None, barcode
         if barcode.startswith(OPERATOR_BADGE):
             self.sign_in(barcode.removeprefix(OPERATOR_BADGE))
         elif barcode.startswith(LOT_TICKET):

@@ -11,6 +11,7 @@ import numpy as np
 from hemlight.errors import HemlightError
 from hemlight.garment.reading import measure
 from hemlight.garment.records import Measure
+from hemlight.garment.types import Definition
 from hemlight.simulator.garments.laying import RANGES, lay_garment
 from hemlight.simulator.garments.scene import photograph
 from hemlight.spec import read_chart
@@ -42,6 +43,12 @@ class Draft(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     advisory: tuple[str, ...] = ()
     barcodes: dict[str, str] = {}
     lowest_grade: float | None = None
+    definitions: dict[str, Definition] | None = None
+    edge_height_mm: tuple[float, float] | None = None
+
+    @property
+    def style_name(self) -> str:
+        return typed_name(self.name, "a style's name")
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,7 @@ def drafted_style(draft: Draft, chart: Chart, earlier: Style | None) -> Style:
     """A new chart for a known style keeps its points of measure and its release."""
     kept = earlier if earlier and earlier.type == draft.type else None
     return Style(
-        name=typed_name(draft.name, "a style's name"),
+        name=draft.style_name,
         type=draft.type,
         chart=chart,
         barcodes={
@@ -95,14 +102,15 @@ def drafted_style(draft: Draft, chart: Chart, earlier: Style | None) -> Style:
         },
         advisory=draft.advisory,
         lowest_grade=draft.lowest_grade,
-        definitions=kept.definitions if kept else {},
-        edge_height_mm=kept and kept.edge_height_mm,
-        release=kept and kept.release,
+        definitions=draft.definitions or (kept.definitions if kept else {}),
+        edge_height_mm=draft.edge_height_mm or (kept.edge_height_mm if kept else None),
+        release=kept.release if kept else None,
     )
 
 
 def forecast(style: Style, models: Models, recent: Iterable[Inspection]) -> dict[str, Forecast]:
     """For each measure of the chart, from the best evidence that there is of its interval."""
+    models.garment_for(style)  # which refuses definitions that the type cannot have
     model = models.name_for(style)
     seen = [one.findings.measures for one in recent if one.terms.model == model]
     if release := style.release_with(model):
@@ -125,7 +133,9 @@ def forecast(style: Style, models: Models, recent: Iterable[Inspection]) -> dict
 def _usual_doubts(readings: Iterable[Mapping[str, Measure]]) -> dict[str, float]:
     widths: dict[str, list[float]] = {}
     for name, reading in (pair for measures in readings for pair in measures.items()):
-        widths.setdefault(name, []).extend(map(half_width_mm, (reading.sides or {0: reading}).values()))
+        widths.setdefault(name, []).extend(
+            map(half_width_mm, (reading.sides or {0: reading}).values())
+        )
     return {name: statistics.median(halves) for name, halves in widths.items()}
 
 

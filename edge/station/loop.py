@@ -14,6 +14,7 @@ from hemlight.arrays import Image
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.rig.faults import FaultError, StuckError, Trouble
+from hemlight.rig.keeper import PASS_LEASE_S
 from hemlight.rig.rig import GuardError, Rig
 from hemlight.rig.signals import Signal
 from hemlight.spec.ruling import Findings, rule
@@ -40,7 +41,14 @@ Want = Literal[
     "check_failed", "choose_style", "lay_template", "open_lot", "sign_in", "unknown_barcode"
 ]
 Prompt = Literal[
-    Want, "busy", "close_guard", "hands_off", "lay_garment", "nothing_seen", "press_pedal", "take_off"
+    Want,
+    "busy",
+    "close_guard",
+    "hands_off",
+    "lay_garment",
+    "nothing_seen",
+    "press_pedal",
+    "take_off",
 ]
 Answer = TypeVar("Answer")
 
@@ -69,6 +77,11 @@ class State:
     cause_of_ambers: str | None = None
     repeats: tuple[Inspection, ...] | None = None
     warnings: tuple[str, ...] = ()
+    seen_at: float = 0.0
+
+    def is_stale(self, now: float) -> bool:
+        """Whether it tells of a pass that the lamp no longer shows."""
+        return self.signal == "pass" and now - self.seen_at > PASS_LEASE_S
 
 
 class Station:
@@ -80,7 +93,7 @@ class Station:
         self.state = State()
         self.sight: Sight | None = None
         self.choice: Choice | None = None
-        self.barcode_unknown = False
+        self.unknown_barcode: str | None = None
         self.last: tuple[Inspection, Style] | None = None
         self.repeats: list[Inspection] | None = None
         """The layings so far, during a check of repeatability."""
@@ -145,12 +158,18 @@ class Station:
             log.exception("unexpected error")
             self._stop(FaultError("software", f"{type(error).__name__}: {error}"))
 
+    def pause(self) -> None:
+        """Put out the lamp, before work during which the table goes unwatched."""
+        self.cycle.lamp = "off"
+        if self.state.fault is None:
+            self._show("busy", "busy")
+
     def choose(self, choice: Choice | None) -> None:
         if choice != self.choice:
             self.cycle.lamp, self.repeats = "off", None
         if not (choice and self.last and choice.style.name == self.last[1].name):
             self.cycle.forget()
-        self.choice, self.barcode_unknown = choice, False
+        self.choice, self.unknown_barcode = choice, None
 
     def record(self, style: Style, findings: Findings, **fields: Any) -> Inspection:
         """Rule on what was found and write it down. Its lamp may then be lit."""
@@ -178,10 +197,7 @@ class Station:
         self.rig.close()
 
     def _work(self) -> None:
-        if self.state.fault is None:
-            self.rig.show(self.state.signal, self.sight.at if self.sight else 0.0)
-        else:
-            self.rig.show("fault")
+        self.rig.show(self.state.signal, self.state.seen_at)
         self._prove_repairs()
         self.pictures.store(self.shift.records)
         want = self._want()
@@ -205,8 +221,7 @@ class Station:
             table = view.table
         with rig.frame() as frame:
             with _blamed_on("set_up"):
-                view.calibration.check_frame(*frame.pixels.shape[1::-1])
-                view.calibration.check_sensor(frame.sensor)
+                view.check(frame)
             self.sight = sight = table.look(frame)
             self.cycle.see(sight)
             rig.tend_arm()
@@ -225,7 +240,7 @@ class Station:
     def _want(self) -> Want | None:
         """What must be done before a garment can be inspected."""
         shift, view = self.shift, self.inspector.view
-        if self.barcode_unknown:
+        if self.unknown_barcode is not None:
             return "unknown_barcode"
         if not shift.operator:
             return "sign_in"
@@ -296,7 +311,8 @@ class Station:
         self.cycle.forget()
 
     def _show(self, signal: Signal, prompt: Prompt) -> None:
-        self.rig.show(signal, self.sight.at if self.sight else 0.0)
+        seen_at = self.sight.at if self.sight else 0.0
+        self.rig.show(signal, seen_at)
         if self.state.fault:
             log.info("the fault has gone")
         shift = self.shift
@@ -312,6 +328,7 @@ class Station:
             cause_of_ambers=shift.cause_of_ambers,
             repeats=None if self.repeats is None else tuple(self.repeats),
             warnings=(*filter(None, [self._set_aside]), *self.styles.unreadable),
+            seen_at=seen_at,
         )
 
     def _stop(self, fault: FaultError) -> None:
@@ -342,8 +359,7 @@ class Station:
                 write_file(self.folder.pictures / "tested", bytes(100_000))
         if "strip" in self._unproven:
             try:
-                self.rig.await_arm()
-                self.rig.sweep(self.view.window, lambda *_: None)
+                self.rig.test_lights()
             except GuardError as error:
                 raise FaultError("strip", "close the guard, so that it can be tested") from error
         if self._unproven & {"set_up", "model"}:

@@ -52,8 +52,8 @@ class Markers:
         self._places = [place for place in places if place.is_inside]
         if len(self._places) < len(MARKER_IDS):
             raise HemlightError(
-                f"{len(self._places)} of the {len(MARKER_IDS)} markers show: fix one in each corner "
-                "of the table, uncovered and well inside the picture"
+                f"{len(self._places)} of the {len(MARKER_IDS)} markers show: fix one in each "
+                "corner of the table, uncovered and well inside the picture"
             )
 
     def sight(self, frame: Image) -> Sighting:

@@ -30,7 +30,9 @@ class Office:
         station.styles.refresh()
         return {
             "lots": station.shift.records.lots(),
-            "types": {name: station.models.measures_of(name) for name in station.models.garment.types},
+            "types": {
+                name: station.models.measures_of(name) for name in station.models.garment.types
+            },
             "files": chart_files(self._usb),
             "styles": [self._summary(style) for style in station.styles.by_name.values()],
         }
@@ -44,6 +46,10 @@ class Office:
         if name not in self._station.shift.records.lots():
             raise HemlightError(f"there is no lot {name}")
         self._station.shift.records.note_lot(name, held)
+
+    def last_unknown_barcode(self) -> str:
+        """So that a label can be scanned into a style instead of typed."""
+        return self._station.unknown_barcode or ""
 
     def preview_style(self, draft: Draft) -> dict[str, Any]:
         """How the chart reads, and how much amber each measure will cause."""
@@ -70,7 +76,9 @@ class Office:
                 raise HemlightError("uncover the table's markers")
             picture = frame.pixels.copy()
         model = station.models.garment
-        sample = measure(picture, type, calibration=view.calibration, model=model, empty_table=view.empty)
+        sample = measure(
+            picture, type, calibration=view.calibration, model=model, empty_table=view.empty
+        )
         if sample.reasons:
             raise HemlightError(f"lay the sample again: {sample.reasons[0]}")
         chart = chart_of_sample(sample.measures, typed_name(size, "a size"), tolerance_mm, unit)
@@ -130,7 +138,7 @@ class Office:
     def _drafted(self, draft: Draft) -> Style:
         models = self._station.models
         draft = msgspec.structs.replace(draft, type=models.garment.type_named(draft.type))
-        earlier = self._station.styles.by_name.get(typed_name(draft.name, "a style's name"))
+        earlier = self._station.styles.by_name.get(draft.style_name)
         return drafted_style(draft, drafted_chart(draft, self._usb, earlier, models), earlier)
 
     def _save(self, style: Style) -> None:

@@ -156,7 +156,7 @@ class Records:
             WHERE number > ? AND first IS NULL AND purpose = 'production' GROUP BY verdict""",
             number,
         )
-        return Counter({verdict: count for verdict, count in rows})
+        return Counter(dict(map(tuple, rows)))
 
     def shift_checks(self, count: int = -1) -> list[ShiftCheck]:
         """The latest first."""
@@ -172,7 +172,9 @@ class Records:
 
     def least_worth_keeping(self, count: int) -> list[tuple[int, int]]:
         """Pictures' numbers and sizes."""
-        rows = self._rows("SELECT number, bytes FROM pictures ORDER BY worth, number LIMIT ?", count)
+        rows = self._rows(
+            "SELECT number, bytes FROM pictures ORDER BY worth, number LIMIT ?", count
+        )
         return [(number, size) for number, size in rows]
 
     def _prepare(self) -> None:

@@ -70,7 +70,9 @@ class SetUp:
         """Calibrate, and say how it went. The empty table and flat fields must be taken anew."""
         station = self._station
         fit = calibrate(station.settings.board.board, self._held, self._lying)
-        calibration = replace(fit.calibration, sensor=self._sensor).with_edge_height(*EDGE_HEIGHT_MM)
+        calibration = replace(fit.calibration, sensor=self._sensor).with_edge_height(
+            *EDGE_HEIGHT_MM
+        )
         write_calibration(station.folder.calibration, calibration)
         station.reload("view")
         self.forget_board_views()

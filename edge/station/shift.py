@@ -77,7 +77,13 @@ class Shift:
         passed = max(map(abs, errors_mm)) <= self._template.tolerance_mm
         self.check = self.records.add_shift_check(
             ShiftCheck(
-                timestamp(), self._boot, self._clock.now(), self.operator, calibration, errors_mm, passed
+                timestamp(),
+                self._boot,
+                self._clock.now(),
+                self.operator,
+                calibration,
+                errors_mm,
+                passed,
             )
         )
         self._check_wanted, self.counts = False, Counter()

@@ -13,10 +13,12 @@ from hemlight.calibration.camera import Calibration, read_calibration
 from hemlight.calibration.flat_field import FlatField
 from hemlight.errors import HemlightError
 from hemlight.files import read_file
+from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import GarmentModel, read_model
 from hemlight.garment.records import Measure
 from hemlight.garment.weights import to_json
 from hemlight.photos import read_photo
+from hemlight.rig.camera import Frame
 from hemlight.rig.rig import Window
 from hemlight.rig.wiring import Light
 from hemlight.smoothness import Optics, SmoothnessModel, Sweep, load_model
@@ -75,14 +77,14 @@ class View:
         self.markers_path, self.empty_path = home / "markers.png", home / "empty.png"
         self.flat_field_path = home / "flat-field.json"
         width, height = self.calibration.image_size
-        across = self.calibration.to_mm(np.array([[-50, 0], [50, 0]]) + (width / 2, height / 2))
+        across = self.calibration.to_mm(
+            np.array([[width - 100, height], [width + 100, height]]) / 2
+        )
         self.mm_per_px = float(np.linalg.norm(across[1] - across[0])) / 100
 
     @cached_property
-    def empty(self) -> Image:
-        if not self.empty_path.exists():
-            raise HemlightError("there is no picture of the empty table")
-        return read_photo(self.empty_path)
+    def empty(self) -> EmptyTable:
+        return EmptyTable(self._empty_picture())
 
     @cached_property
     def markers(self) -> Markers:
@@ -90,7 +92,7 @@ class View:
 
     @cached_property
     def table(self) -> Table:
-        empty = self.empty
+        empty = self._empty_picture()
         return Table(self.markers, empty)
 
     @cached_property
@@ -120,10 +122,20 @@ class View:
     def new_sweep(self, mask: Image) -> Sweep:
         return Sweep(self.mm_per_px, self.optics, mask, self.flat_field)
 
+    def check(self, frame: Frame) -> None:
+        """Refuse a frame of another size or sensor mode than the calibration's."""
+        self.calibration.check_frame(*frame.pixels.shape[1::-1])
+        self.calibration.check_sensor(frame.sensor)
+
     def calibration_for(self, style: Style | None) -> Calibration:
         if style and style.edge_height_mm:
             return self.calibration.with_edge_height(*style.edge_height_mm)
         return self.calibration
+
+    def _empty_picture(self) -> Image:
+        if not self.empty_path.exists():
+            raise HemlightError("there is no picture of the empty table")
+        return read_photo(self.empty_path)
 
 
 class Models:
@@ -140,7 +152,9 @@ class Models:
         self.simulated_readings: dict[str, list[dict[str, Measure]]] = {}
         """Kept for forecasts, by `name_for`, since they take a Pi seconds to make."""
         shared = to_json(self.garment.shared)
-        self._names = {name: digest(shared + to_json(one)) for name, one in self.garment.types.items()}
+        self._names = {
+            name: digest(shared + to_json(one)) for name, one in self.garment.types.items()
+        }
 
     def measures_of(self, type_name: str) -> list[str]:
         return list(self.garment.types[self.garment.type_named(type_name)].regressions)

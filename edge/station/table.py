@@ -43,7 +43,9 @@ class Sight:
 
     def change_since(self, earlier: "Sight") -> float:
         """How much has changed, as a share of what then lay on the table."""
-        return _share(_changes(self.thumbnail, earlier.thumbnail)) / max(earlier.cover, _LEAST_THING)
+        return _share(_changes(self.thumbnail, earlier.thumbnail)) / max(
+            earlier.cover, _LEAST_THING
+        )
 
 
 class Table:
@@ -71,7 +73,12 @@ class Table:
             still_s = last.still_s + frame.exposed_at - last.at
         things = cv2.morphologyEx(_changes(picture, self._empty), cv2.MORPH_OPEN, _SQUARE)
         self._last = Sight(
-            frame.exposed_at, picture, _share(things), _crosses_edge(things), still_s, markers.is_sure
+            frame.exposed_at,
+            picture,
+            _share(things),
+            _crosses_edge(things),
+            still_s,
+            markers.is_sure,
         )
         if still_s > HIDDEN_S and not markers.is_sure:
             raise FaultError("markers", f"{len(markers.shifts_mm)} of the markers show")

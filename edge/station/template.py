@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Points
-from hemlight.garment.outline import find_silhouettes
+from hemlight.garment.outline import find_outlines
 from hemlight.station.settings import Template
 from hemlight.station.site import View
 
@@ -16,9 +16,8 @@ def template_errors_mm(picture: Image, view: View, template: Template) -> list[f
     """How much too long its long and its short side read, or None if it is not in view."""
     camera = view.calibration.with_edge_height(template.thickness_mm, 0)
     true_mm = np.sort(template.size_mm)[::-1]
-    silhouettes = find_silhouettes(picture, view.empty)
-    for contour in silhouettes.contours:
-        outline = camera.to_mm(silhouettes.refine(contour).points).astype(np.float32)
+    for thing in find_outlines(picture, view.empty):
+        outline = camera.to_mm(thing.points).astype(np.float32)
         centre, sides, degrees = cv2.minAreaRect(outline)
         found = [*sorted(sides, reverse=True), cv2.contourArea(outline)]
         if np.allclose(found, [*true_mm, true_mm.prod()], rtol=_MOST_MISFIT):

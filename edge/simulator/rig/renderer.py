@@ -87,7 +87,9 @@ class Renderer:
             picture = cv2.addWeighted(stage.top_lit, gain, stage.top_lit, 0, -_NOISE_FLOOR)
         else:
             picture = np.zeros((*self._camera.image_size[::-1], 3), np.uint8)
-            studio = Studio(self._settings.light.elevation_degrees, room_light=_ROOM_LIGHT + room_light)
+            studio = Studio(
+                self._settings.light.elevation_degrees, room_light=_ROOM_LIGHT + room_light
+            )
             raked = studio.photograph(stage.surface, angle, self._rng)
             picture[stage.patch] = cv2.subtract(raked, (_NOISE_FLOOR,) * 3)
         return _shifted(picture, bump_px)
@@ -151,7 +153,9 @@ class _Stage:
             kind, dye = rng.choice(list(KINDS)), scene.thing.dye
             heights = wrinkle_heights(scene.thing.grade, kind, (rows, columns), mm_per_px, rng)
         elif scene.thing == "replica":
-            heights = wrinkle_heights(scene.replica_grade, "laundered", (rows, columns), mm_per_px, rng)
+            heights = wrinkle_heights(
+                scene.replica_grade, "laundered", (rows, columns), mm_per_px, rng
+            )
         cloth = make_cloth(heights, mm_per_px, rng, dye)
         cover = self._cover(self._shape, self._height_mm, self.patch)
         shift_px = scene.shift_mm / mm_per_px
@@ -183,7 +187,9 @@ class _Stage:
         shaded = cv2.blendLinear(picture[window], black, 1 - 0.25 * shadow, 0.25 * shadow)
         picture[window] = cv2.blendLinear(paint[window], shaded, cover, 1 - cover)
 
-    def _cover(self, shape: shapely.Geometry, height_mm: float, window: tuple[slice, slice]) -> Floats:
+    def _cover(
+        self, shape: shapely.Geometry, height_mm: float, window: tuple[slice, slice]
+    ) -> Floats:
         """The share of each pixel of a window that a shape covers."""
         (rows, columns), camera = window, self._camera.with_edge_height(height_mm, 0)
         size = columns.stop - columns.start, rows.stop - rows.start

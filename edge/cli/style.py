@@ -1,0 +1,80 @@
+"""`hemlight style`: make a style from a chart, or change one. A running box takes it up."""
+
+import argparse
+from pathlib import Path
+
+import msgspec
+
+from hemlight.cli.chart import add_chart_options, chart_from
+from hemlight.cli.output import Status
+from hemlight.cli.places import add_data_option
+from hemlight.errors import HemlightError
+from hemlight.garment.types import Definition
+from hemlight.station.documents import read_document
+from hemlight.station.drafts import Draft, drafted_style, forecast
+from hemlight.station.site import Folder, Models
+from hemlight.station.styles import Styles
+
+
+class _Points(msgspec.Struct, forbid_unknown_fields=True):
+    format: int
+    measures: dict[str, Definition]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--type", required=True, help="the type of garment")
+    parser.add_argument("--chart", type=Path, required=True, metavar="FILE")
+    parser.add_argument(
+        "--barcode", action="append", default=[], metavar="CODE=SIZE", help="repeatable"
+    )
+    parser.add_argument(
+        "--advisory",
+        action="append",
+        default=[],
+        metavar="MEASURE",
+        help="show and record this measure, but let it decide nothing; repeatable",
+    )
+    parser.add_argument("--lowest-grade", type=float, metavar="GRADE", help="of smoothness")
+    parser.add_argument(
+        "--points", type=Path, metavar="FILE", help="TOML that moves measures to a buyer's points"
+    )
+    parser.add_argument(
+        "--edge-height-mm",
+        type=float,
+        nargs=2,
+        metavar=("HEIGHT", "ERROR"),
+        help="how high these garments' edges stand, and how far out that may be",
+    )
+    add_data_option(parser)
+    add_chart_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    folder = Folder(arguments.data)
+    models, styles = Models(folder), Styles(folder.styles)
+    if unsized := [text for text in arguments.barcode if "=" not in text]:
+        raise HemlightError(f"--barcode {unsized[0]} is not CODE=SIZE")
+    draft = Draft(
+        arguments.name,
+        models.garment.type_named(arguments.type),
+        advisory=tuple(arguments.advisory),
+        barcodes=dict(text.rsplit("=", 1) for text in arguments.barcode),
+        lowest_grade=arguments.lowest_grade,
+        definitions=arguments.points and read_document(arguments.points, _Points).measures,
+        edge_height_mm=arguments.edge_height_mm and tuple(arguments.edge_height_mm),
+    )
+    chart = chart_from(arguments, arguments.chart, models.measures_of(draft.type))
+    style = drafted_style(draft, chart, styles.by_name.get(draft.style_name))
+    ahead = forecast(style, models, [])
+    styles.save(style)
+
+    is_released = style.release_with(models.name_for(style))
+    print(f"Saved {style.name}, in sizes {', '.join(chart.sizes)}.")
+    print("It stays released." if is_released else "It is in trial until ten garments are taped.")
+    for name, one in ahead.items():
+        amber = "advisory" if name in style.advisory else f"{one.amber:.0%} amber"
+        print(f"  {name:<16}+/- {one.doubt_mm:4.1f} mm  {amber:<11} from {one.basis}")
+    for row in style.binding_chart.unchecked:
+        print(f'Nothing can pass until "{row}" is given to --map or --waive.')
+    return Status.OK

@@ -1,0 +1,240 @@
+"""The page in Chromium, and its server against requests that it must refuse."""
+
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from hemlight.errors import HemlightError
+from hemlight.simulator.rig.box import PIN
+from hemlight.simulator.rig.world import Scene, Shirt
+from hemlight.station.drafts import Draft
+from hemlight.station.screen.server import Screen
+from hemlight.station.screen.wording import read_wording
+
+CHARTS = Path(__file__).parents[1] / "spec" / "charts"
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture
+def keep_running(box):
+    """Starts the loop on another thread, where it must open the records anew."""
+    stop = threading.Event()
+
+    def loop():
+        while not stop.is_set():
+            box.station.step()
+        box.station.reload("shift")
+
+    def started():
+        box.station.reload("shift")
+        box.time.paced = True
+        thread.start()
+
+    thread = threading.Thread(target=loop)
+    yield started
+    stop.set()
+    if thread.ident:
+        thread.join()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, box, keep_running, request):
+    """Opens the page. With SCREENSHOTS set to a folder, `page.shot` saves pictures there."""
+    expect.set_options(timeout=PATIENCE_MS)
+    with Screen(box.station).served() as address, browser.new_page() as page:
+        mishaps = []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: mishaps.append(error))
+        page.on("request", lambda one: one.url.startswith(address) or mishaps.append(one.url))
+        folder = os.environ.get("SCREENSHOTS")
+        page.shot = lambda name: folder and page.screenshot(path=f"{folder}/{name}.png")
+
+        def opened():
+            keep_running()
+            page.goto(address)
+            return page
+
+        yield opened
+        assert mishaps == []
+
+
+def touch(page, *names):
+    for name in names:
+        page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def type_in(page, text):
+    keys = page.locator("#keys")
+    for key in (*text, "OK"):
+        keys.get_by_role("button", name=key, exact=True).click()
+
+
+def as_supervisor(page, *names):
+    touch(page, "Supervisor")
+    type_in(page, PIN)
+    touch(page, *names)
+
+
+def test_a_worker_settles_an_amber_on_the_keypad(box, in_doubt, visit):
+    page = visit()
+    expect(page.locator("#banner.recheck")).to_contain_text("Tape it")
+    expect(page.locator("img.photo")).to_have_js_property("complete", True)
+    page.shot("amber")
+    touch(page, "Enter the tape's value")
+    page.shot("keypad")
+    type_in(page, "48.5")
+    expect(page.locator("#banner.pass")).to_have_text("Pass")
+    expect(page.locator(".bar.pass").first).to_contain_text("48.5")
+    box.world.camera_black = True
+    expect(page.locator("#banner.fault")).to_contain_text("Uncover the lens")
+    page.shot("fault")
+
+
+def test_a_supervisor_opens_a_lot_loads_a_chart_and_swaps_the_mat(box, visit):
+    shutil.copy(CHARTS / "tech-pack.xls", box.folder / "usb" / "Polo.XLS")
+    page = visit()
+    as_supervisor(page, "Lots", "Open a new lot")
+    type_in(page, "B7")
+    expect(page.locator("footer")).to_contain_text("B7")
+
+    as_supervisor(page, "Styles", "Load a chart from USB", "Polo.XLS")
+    type_in(page, "")
+    touch(page, "tshirt")
+    expect(page.locator("#panel")).to_contain_text("Nothing can pass until")
+    page.shot("chart")
+    unchecked = page.locator("#panel td select:has(option:checked:text-is('unchecked'))")
+    while count := unchecked.count():
+        unchecked.first.select_option(label="waived")
+        expect(unchecked).to_have_count(count - 1)
+    touch(page, "M: -")
+    type_in(page, "P1")
+    expect(page.locator("#panel")).to_contain_text("M: P1")
+    touch(page, "Save")
+    expect(page.get_by_role("row", name="Polo")).to_contain_text("in trial")
+    style, size = box.station.styles.with_barcode("P1")
+    assert (style.name, size, style.chart.unchecked) == ("Polo", "M", [])
+
+    touch(page, "Back", "Set-up")
+    expect(page.locator("#panel")).to_contain_text("4. The replicas")
+    page.wait_for_timeout(100)
+    page.shot("set-up")
+    box.world.lay(Scene(mat=(160, 90, 60)))
+    touch(page, "Back", "Swap the mat", "The table is empty")
+    expect(page.locator("#toast")).to_contain_text("learned")
+    touch(page, "Choose a style", "M")
+    expect(page.locator("#banner")).to_have_text("Lay a garment")
+    box.world.lay(Scene(Shirt(), mat=(160, 90, 60)))
+    expect(page.locator("#banner.recheck")).to_contain_text("Trial")
+
+
+def test_an_overrule_stands_beside_the_original_and_names_stay_text(box, shirt, visit):
+    name = "<img src=x onerror=alert(1)>"
+    box.office.save_style(Draft(name, "tshirt", "chart.csv"))
+    box.desk.choose(name, "L")
+    number = box.inspect(shirt)[1].number
+    page = visit()
+    expect(page.locator("footer")).to_contain_text(name)
+    as_supervisor(page, "Recall a garment")
+    type_in(page, str(number))
+    touch(page, "Overrule: pass")
+    type_in(page, "LABEL")
+    expect(page.locator("#panel")).to_contain_text("Overruled: pass · Supervisor · LABEL")
+    expect(page.locator("#panel .bar.fail").first).to_be_visible()
+    page.shot("recall")
+
+
+def test_a_page_that_loses_the_box_shows_no_pass(box, shirt, visit):
+    box.inspect(shirt)
+    page = visit()
+    expect(page.locator("#banner.pass")).to_be_visible()
+    page.route("**/state", lambda route: route.abort())
+    expect(page.locator("#banner.fault")).to_have_text("The box is not running")
+
+
+@pytest.fixture
+def client(box, keep_running):
+    keep_running()
+    return Screen(box.station).app.test_client()
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    [
+        {"headers": {"Origin": "http://localhost:1"}},
+        {"headers": {"Sec-Fetch-Site": "cross-site"}},
+        {"headers": {"Host": "elsewhere.example"}},
+        {"content_type": "text/plain"},
+    ],
+)
+def test_another_page_cannot_drive_it(box, client, foreign):
+    request = {"data": '{"arguments": {"name": "7"}}', "content_type": "application/json"}
+    assert client.post("/desk/sign_in", **request | foreign).status_code in (400, 403)
+    assert box.station.shift.operator == "Operator 1"
+    assert client.post("/desk/sign_in", **request).status_code == 200
+
+
+def test_supervisors_actions_need_the_pin_and_guessing_locks_them(client):
+    def error(path, pin, **arguments):
+        return (client.post(path, json={"pin": pin, "arguments": arguments}).json or {}).get(
+            "error"
+        )
+
+    assert error("/office/open_lot", PIN, name="A") is None
+    assert error("/supervisors/add", "", name="Me") == "wrong PIN"
+    assert [error("/set_up/empty_table", "0000") for _ in range(4)] == ["wrong PIN"] * 4
+    assert "too many" in error("/office/open_lot", PIN, name="A")
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("/desk/_last", {"arguments": {"number": 1}}, 404),
+        ("/desk/choose", {"arguments": {"style": 5, "size": "M"}}, 400),
+        ("/desk/choose", {"arguments": {}}, 400),
+        ("/desk/scan", {"arguments": {"barcode": "x" * 2_000_000}}, 413),
+        ("/office/recall", {"pin": PIN, "arguments": {"number": 10**19}}, 400),
+        (
+            "/office/save_style",
+            {
+                "pin": PIN,
+                "arguments": {"draft": {"name": "a", "type": "tshirt", "file": "../box.toml"}},
+            },
+            400,
+        ),
+    ],
+)
+def test_a_bad_request_gets_a_reason(client, path, body, status):
+    answer = client.post(path, json=body)
+    assert (answer.status_code, bool(answer.json["error"])) == (status, True)
+
+
+def test_a_translation_replaces_what_it_has(tmp_path):
+    path = tmp_path / "es.toml"
+    text = (
+        'format = 1\n[messages]\ntoo_large = "{measure}: {amount} de más"\n[terms]\nchest = "pecho"'
+    )
+    path.write_text(text, "utf-16")
+    words = read_wording(path)
+    assert (
+        words.say("too_large", measure=words.term("chest"), amount="1 cm") == "pecho: 1 cm de más"
+    )
+    assert words.say("pass") == "Pass"
+    for mistake, named in (
+        ('pas = "Bien"', "no message `pas`"),
+        ('fits = "{talla}"', "`fits` may"),
+    ):
+        path.write_text(f"format = 1\n[messages]\n{mistake}")
+        with pytest.raises(HemlightError, match=named):
+            read_wording(path)
