@@ -1,6 +1,6 @@
 """What must not change a grade, what six replicas are worth, and what must get no grade."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import cv2
@@ -100,7 +100,7 @@ def replicas(data, seed):
 def rigs(data, seed):
     """Good pictures from rigs and cameras of all sorts, which should all get a grade."""
     scenes = Scenes(data, seed, 7)
-    random, errors = scenes.random, []
+    random, errors, refusals = scenes.random, [], Counter()
     for index in range(2 * RELIEFS):
         true_grade, mm_per_px = GRADES[index % len(GRADES)], random.uniform(0.3, 1.4)
         angles, kind = scenes.pick(LIGHTS), scenes.pick(KINDS)
@@ -117,13 +117,15 @@ def rigs(data, seed):
         if random.integers(2):
             pictures = {a: cv2.imdecode(cv2.imencode(".jpg", p)[1], 1) for a, p in pictures.items()}
         tone = "srgb" if studio.srgb else "linear"
-        score = _score(pictures, mm_per_px, light_elevation=studio.elevation, tone=tone)
-        errors.append(abs(score - true_grade))
+        grading = grade(pictures, mm_per_px, light_elevation=studio.elevation, tone=tone)
+        refusals.update(grading.reasons)
+        errors += [] if grading.reasons else [abs(grading.score - true_grade)]
     print(
-        f"{len(errors)} simulated rigs, starter model: {np.mean(np.isnan(errors)):.1%} refused, "
-        f"{np.mean(np.less_equal(errors, 0.5)):.1%} scored within half a grade, "
-        f"worst {np.nanmax(errors):.2f}"
+        f"{2 * RELIEFS} simulated rigs, starter model: of the {len(errors)} graded, "
+        f"{np.mean(np.less_equal(errors, 0.5)):.1%} score within 0.5, worst {max(errors):.2f}"
     )
+    for reason, count in refusals.most_common():
+        print(f"  {count} refused: {reason}")
 
 
 def faults(data, seed):

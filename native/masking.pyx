@@ -15,22 +15,26 @@ cdef extern from "vectors.h":
 cdef enum:
     BINS = 15  # of 12 degrees, the first starting at the horizontal
     EDGES = 7  # between bins, in a quarter turn
-    SUMS = 4
+    SUMS = 3
     WEAK_CONTRAST = 28  # up to here, pattern masking is the greater at any complexity
 
 cdef float[EDGES] TANGENTS = [tan((edge + 1) * M_PI / BINS) for edge in range(EDGES)]
 
 
-def _newton_coefficients():
-    """Of the polynomial that is exactly 0.8 Cp^2.7 / (Cp^2 + 0.1^2) at each Cp from 1 to 9."""
-    differences = [0.8 * pow(count, 2.7) / (count * count + 0.01) for count in range(1, 10)]
-    for order in range(1, 10):
-        yield differences[0]
-        differences = [(high - low) / order for low, high in zip(differences, differences[1:])]
+def _gain_polynomial():
+    """In powers of Cp - 5: exactly 0.8 Cp^2.7 / (Cp^2 + 0.1^2) at each Cp from 1 to 9."""
+    total = [0.0] * 9
+    for count in range(1, 10):
+        term = [0.8 * pow(count, 2.7) / (count * count + 0.01)]
+        for other in set(range(1, 10)) - {count}:  # Lagrange's form, multiplied out
+            shifted = zip([0.0] + term, term + [0.0])
+            term = [(low - (other - 5) * high) / (count - other) for low, high in shifted]
+        total = [whole + part for whole, part in zip(total, term)]
+    return total
 
 
 # A table look-up would stop the loop from vectorising.
-cdef float[9] PATTERN_GAIN = list(_newton_coefficients())
+cdef float[9] PATTERN_GAIN = _gain_polynomial()
 
 
 cdef inline float log2_of(float value) noexcept nogil:
@@ -80,14 +84,16 @@ cdef wide_void orient_row(
 ) noexcept nogil:
     """Set one bit for each pixel: its Prewitt gradient's bin, or a sixteenth where it is flat."""
     cdef Py_ssize_t x, edge
-    cdef float across, down, least = <float>9 * flat * flat
+    cdef float across, down, steepness, least = <float>9 * flat * flat
     cdef uint32_t index, one = 1
     for x in range(width):
         across = (above[x + 2] + row[x + 2] + below[x + 2]) - (above[x] + row[x] + below[x])
         down = (below[x] + below[x + 1] + below[x + 2]) - (above[x] + above[x + 1] + above[x + 2])
+        # Two lines mirrored about the vertical have mirrored bins, so a quarter turn will do.
+        steepness = fabsf(down) / (fabsf(across) + <float>1e-20)
         index = 0
         for edge in range(EDGES):
-            index += fabsf(down) > TANGENTS[edge] * fabsf(across)
+            index += steepness > TANGENTS[edge]
         index = BINS - one - index if across * down < <float>0 else index
         index = <uint32_t>BINS if across * across + down * down < least else index
         padded[x + 1] = one << index
@@ -100,16 +106,16 @@ cdef wide_void pattern_row(
 ) noexcept nogil:
     """Also set `strong` if the row has contrast enough for contrast masking to be the greater."""
     cdef Py_ssize_t x, term
-    cdef float complexity, contrast, gain
+    cdef float off_middle, contrast, gain
     cdef int32_t found = 0
     for x in range(width):
-        complexity = occupied(
+        off_middle = occupied(
             above[x] | above[x + 1] | above[x + 2] | row[x] | row[x + 1] | row[x + 2]
             | below[x] | below[x + 1] | below[x + 2]
-        )
+        ) - 5
         gain = PATTERN_GAIN[8]
         for term in range(8, 0, -1):
-            gain = gain * (complexity - <float>term) + PATTERN_GAIN[term - 1]
+            gain = gain * off_middle + PATTERN_GAIN[term - 1]
         contrast = fabsf(detail[x + 1])
         found |= contrast > <float>WEAK_CONTRAST
         masking[x] = log2_of(<float>1 + contrast) * gain
@@ -128,21 +134,21 @@ cdef wide_void contrast_row(const float* detail, float* masking, Py_ssize_t widt
 
 
 cdef wide_void pool_row(
-    const float* masking, const unsigned char* inside, float* columns, Py_ssize_t width
+    const float* masking, const unsigned char* inside,
+    float* firsts, float* seconds, float* fourths, Py_ssize_t* count, Py_ssize_t width,
 ) noexcept nogil:
-    """Add to running sums for each column: a single sum could not be vectorised."""
+    """Add to running sums of powers for each column: a single sum could not be vectorised."""
     cdef Py_ssize_t x
-    cdef float weight, value
+    cdef int32_t counted = 0, is_inside
+    cdef float value
     for x in range(width):
-        weight = <float>1 if inside[x] else <float>0
-        value = masking[x] * weight
-        columns[x] += weight
-        columns[width + x] += value
-    for x in range(width):
-        weight = <float>1 if inside[x] else <float>0
-        value = masking[x] * masking[x] * weight
-        columns[2 * width + x] += value
-        columns[3 * width + x] += value * value
+        is_inside = inside[x] != 0
+        counted += is_inside
+        value = masking[x] * <float>is_inside
+        firsts[x] += value
+        seconds[x] += value * value
+        fourths[x] += (value * value) * (value * value)
+    count[0] += counted
 
 
 def mask_level(
@@ -153,11 +159,11 @@ def mask_level(
     float[:, ::1] masking,
 ):
     """Fill `masking`, and return the sums of its powers 0, 1, 2 and 4 where `inside` is not 0."""
-    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = width + 2
-    cdef Py_ssize_t y, x, power, row, above, below
+    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = (width + 2) // 16 * 16 + 16
+    cdef Py_ssize_t y, x, power, row, above, below, count = 0
     cdef int32_t strong
     cdef float* out
-    cdef double[SUMS] sums = [0, 0, 0, 0]
+    cdef double[SUMS] sums = [0, 0, 0]
     if not (
         height == coarser.shape[0] == inside.shape[0] == masking.shape[0] > 0
         and width == coarser.shape[1] == inside.shape[1] == masking.shape[1] > 0
@@ -188,9 +194,12 @@ def mask_level(
                 )
                 if strong:
                     contrast_row(detail + row, out, width)
-                pool_row(out, &inside[y - 2, 0], columns, width)
+                pool_row(
+                    out, &inside[y - 2, 0],
+                    columns, columns + stride, columns + 2 * stride, &count, width,
+                )
         for power in range(SUMS):
             for x in range(width):
-                sums[power] += columns[power * width + x]
+                sums[power] += columns[power * stride + x]
     free(detail)
-    return sums[0], sums[1], sums[2], sums[3]
+    return float(count), sums[0], sums[1], sums[2]

@@ -6,6 +6,7 @@ python -m hemlight.training.smoothness.starter
 import msgspec
 import numpy as np
 
+from hemlight.errors import HemlightError
 from hemlight.model.bundle import write_starter
 from hemlight.simulator.cloth import DYES, KINDS, Studio, make_cloth, wrinkle_heights
 from hemlight.smoothness import Optics, SmoothnessModel, Sweep, make_example
@@ -37,7 +38,13 @@ def simulated_example(index: int) -> Example:
 
 
 def main() -> None:
-    model, _ = refine([simulated_example(i) for i in range(SPECIMENS)], Optics())
+    examples = []
+    for index in range(SPECIMENS):
+        try:
+            examples.append(simulated_example(index))
+        except HemlightError as refusal:
+            print(f"Left out specimen {index}: {refusal}")
+    model, _ = refine(examples, Optics())
     settings = msgspec.structs.replace(
         model.settings, provisional=True, margin=MARGIN, habits=Habits()
     )
