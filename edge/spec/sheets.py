@@ -75,12 +75,12 @@ class Sheet:
     """The rows that hold anything, all of one length."""
 
 
-def read_sheets(path: Path) -> list[Sheet]:
+def read_sheets(path: Path, least_columns: int = 3) -> list[Sheet]:
     """A workbook's sheets, or the one nameless sheet of a text file."""
     is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
     content = read_file(path, MAX_WORKBOOK_MEGABYTES if is_workbook else MAX_TEXT_MEGABYTES)
     try:
-        return _workbook_sheets(content) if is_workbook else [_text_sheet(content)]
+        return _workbook_sheets(content) if is_workbook else [_text_sheet(content, least_columns)]
     except (HemlightError, csv.Error) as error:
         raise HemlightError(f"{path}: {error}") from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
@@ -103,7 +103,7 @@ def as_text(content: bytes) -> str:
     return str(text)
 
 
-def _text_sheet(content: bytes) -> Sheet:
+def _text_sheet(content: bytes, least_columns: int) -> Sheet:
     text = as_text(content)
     readings = [
         csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True)
@@ -111,7 +111,7 @@ def _text_sheet(content: bytes) -> Sheet:
     ]
     rows = max(
         (list(islice(reading, MAX_ROWS + 1)) for reading in readings),
-        key=lambda rows: sum(len(row) > 2 for row in rows),
+        key=lambda rows: sum(len(row) >= least_columns for row in rows),
     )
     _check_extent(len(rows), max(map(len, rows), default=0))
     return Sheet("", False, _lines(rows))

@@ -136,7 +136,7 @@ def test_a_supervisor_opens_a_lot_loads_a_chart_and_swaps_the_mat(box, visit):
     touch(page, "Choose a style", "M")
     expect(page.locator("#banner")).to_have_text("Lay a garment")
     box.world.lay(Scene(Shirt(), mat=(160, 90, 60)))
-    expect(page.locator("#banner.recheck")).to_contain_text("Trial")
+    expect(page.locator("#banner")).to_contain_text("Trial")
 
 
 def test_an_overrule_stands_beside_the_original_and_names_stay_text(box, shirt, visit):

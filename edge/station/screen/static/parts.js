@@ -11,7 +11,7 @@ export function make(selector, ...children) {
   const element = document.createElement(tag);
   element.classList.add(...classes);
   if (children[0]?.constructor === Object) Object.assign(element, children.shift());
-  element.append(...children.flat(3).filter((child) => child || child === 0));
+  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
 
