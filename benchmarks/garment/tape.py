@@ -15,8 +15,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from hemlight.arrays import Image
+from hemlight.garment.dimensions import Dimensions, distances
 from hemlight.garment.landmarks import Layout, describe, locate
-from hemlight.garment.measures import Dimensions, estimate
+from hemlight.garment.measures import estimate
 from hemlight.garment.model import TypeModel, starter_model
 from hemlight.garment.reading import Reading, read_garment
 from hemlight.simulator.garments.laying import lay_garment
@@ -101,7 +102,7 @@ def compare(
                 results[method, model.type.measures[name].hidden].append(outcome)
 
     known, unknown = (
-        [list(Dimensions(layout).distances.values()) for layout in part]
+        [[one[name] for name in distances(model.type)] for one in map(Dimensions, part)]
         for part in (published_taped, published_scored)
     )
     for (method, rival), name in itertools.product(RIVALS.items(), model.type.measures):

@@ -10,6 +10,7 @@ from hemlight.errors import HemlightError
 
 COMMANDS = {
     "measure": ("hemlight.cli.measure", "measure garments in photos"),
+    "train": ("hemlight.training.command", "teach a type of garment from photos and tape values"),
     "grade": ("hemlight.cli.grade", "grade the smoothness of cloth under raking light"),
     "anchor": ("hemlight.cli.anchor", "tie the smoothness scale to your six replicas"),
     "refine": ("hemlight.training.smoothness.command", "improve that scale with graded specimens"),
@@ -34,7 +35,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:  # the others' imports would only slow the start
-            module = importlib.import_module(module_name)
+            try:
+                module = importlib.import_module(module_name)
+            except ModuleNotFoundError as error:
+                if not module_name.startswith("hemlight.training."):
+                    raise
+                parser.error(f'{name} needs {error.name}: pip install "hemlight[training]"')
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)

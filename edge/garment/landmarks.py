@@ -9,7 +9,7 @@ import numpy as np
 from hemlight.arrays import Floats, Ints, Points
 from hemlight.garment.crf import run_starts
 from hemlight.garment.encoder import Encoder, Linear
-from hemlight.garment.model import TypeModel
+from hemlight.garment.model import BALLOT, TypeModel
 from hemlight.garment.segments import Segments, cut_at_extrema, cut_evenly, five_features, root_area
 from hemlight.garment.types import GarmentType
 from hemlight.native.blemishes import mend_bites
@@ -21,7 +21,6 @@ VOTE_UNIT = 0.05
 _SPACING = 1 / 150
 _BITE_MOUTH, _BITE_DEPTH = 0.13, 0.004
 
-BALLOT = 4
 _VOTERS = np.arange(-2, 3)
 _VOTER_WEIGHTS = np.array([0.14, 0.23, 0.26, 0.23, 0.14])
 
@@ -57,6 +56,15 @@ def describe(outline: Points, encoder: Encoder) -> Shape:
     points, _ = resample(outline, int(count))
     segments = cut_evenly(points)
     return Shape(points, segments, encoder(segments.views[None])[0])
+
+
+def as_seen_by(shape: Shape, specialist: Encoder) -> Shape:
+    inputs = specialist_inputs(shape.segments.views, shape.features)
+    return Shape(shape.points, shape.segments, specialist(inputs[None])[0])
+
+
+def specialist_inputs(views: Floats, shared_features: Floats) -> Floats:
+    return np.concatenate([views, shared_features * np.float32(0.5)], axis=-1)
 
 
 def locate(shape: Shape, model: TypeModel) -> Layout:

@@ -15,6 +15,8 @@ from hemlight.model.bundle import read_section
 
 FORMAT = 1
 SECTION = "garment"
+BALLOT = 4
+"""The numbers in each vote for a landmark."""
 _SHARED = "shared.json"
 
 
@@ -28,11 +30,13 @@ class Regression(msgspec.Struct, frozen=True, omit_defaults=True):
     """By the names of `Dimensions`; all others are zero."""
     geometric: bool = True
     """Whether the Lasso corrects the measure's own geometry, or predicts all of it."""
+    sizes_mm: tuple[float, float] = (1.0, 1e6)
+    """The range of the square root of the area, among the garments that it was fitted to."""
     allowance: float = 0.0
     """A further share of the value, for what has never been held against a real tape."""
 
 
-class TypeModel(msgspec.Struct, frozen=True):
+class TypeModel(msgspec.Struct, frozen=True, omit_defaults=True):
     """With `extrema` set this is the published method, which has no use for `votes`."""
 
     type: GarmentType
@@ -44,6 +48,19 @@ class TypeModel(msgspec.Struct, frozen=True):
     regressions: dict[str, Regression] = {}
     usual_skew: Floats | None = None
     """For each pair of landmarks, how unlike its mirror image it may be on a well-laid garment."""
+    specialist: "Shared | None" = None
+    """A taught type's own small network, which reads the shared one's features. It lets a type
+    be added without changing what any other type measures."""
+
+    def __post_init__(self) -> None:
+        rows, parts = len(self.crf.unary), len(self.type.parts)
+        shapes = [self.crf.unary.shape, self.crf.pairwise.shape]
+        wanted = [(rows, parts), (rows if self.crf.closed else parts, parts)]
+        if self.votes is not None:
+            shapes += [self.votes.weights.shape, self.votes.bias.shape]
+            wanted += [(rows - 1, BALLOT * parts), (BALLOT * parts,)]
+        if shapes != wanted:
+            raise ValueError(f"the weights of {self.type.name} do not fit its parts")
 
     @property
     def published(self) -> bool:
@@ -91,8 +108,9 @@ def read_model(bundle: Path | None = None) -> GarmentModel:
         if (found := from_json(members[_SHARED], _Versioned).format) != FORMAT:
             raise ValueError(f"it has format {found}, and this Hemlight reads format {FORMAT}")
         shared = from_json(members[_SHARED], Shared)
-        names = shared.type_names
-        types = {name: from_json(members[f"type-{name}.json"], TypeModel) for name in names}
+        files = [f"type-{name}.json" for name in shared.type_names]
+        files += [file for file in members if file.startswith("type-") and file not in files]
+        types = {own.type.name: own for own in (from_json(members[f], TypeModel) for f in files)}
     except KeyError as error:
         raise HemlightError(f"the garment model in {bundle} lacks {error}") from error
     except ValueError as error:

@@ -11,8 +11,9 @@ from hemlight.calibration.scale import Scale, UniformScale
 from hemlight.errors import HemlightError
 from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable, check_picture
-from hemlight.garment.landmarks import Layout, Shape, describe, locate
-from hemlight.garment.measures import Dimensions, estimate, unusual_skew
+from hemlight.garment.dimensions import Dimensions
+from hemlight.garment.landmarks import Layout, Shape, as_seen_by, describe, locate
+from hemlight.garment.measures import estimate, unusual_skew
 from hemlight.garment.model import GarmentModel, read_model, starter_model
 from hemlight.garment.outline import Outline, find_outlines
 from hemlight.garment.recognition import recognise
@@ -85,12 +86,14 @@ def read_garment(
 def _read(outline: Outline, model: GarmentModel, told: str | None, scale: Scale) -> Reading:
     shape = describe(scale.to_mm(outline.points), model.shared.encoder)
     name, fit, doubts = recognise(shape, model, told)
-    layout = locate(shape, model.types[name])
-    chances = faults.fault_chances(shape, model.shared.faults)
+    own = model.types[name]
+    seen = as_seen_by(shape, own.specialist.encoder) if own.specialist else shape
+    layout = locate(seen, own)
+    chances = faults.fault_chances(seen, (own.specialist or model.shared).faults)
     reasons = (
         faults.outline_faults(outline, chances) or doubts or faults.laying_faults(layout, chances)
     )
-    slack = max(unusual_skew(layout, model.types[name]), faults.suspected_slack(layout, chances))
+    slack = max(unusual_skew(layout, own), faults.suspected_slack(layout, chances))
     return Reading(shape, layout, reasons, fit, slack)
 
 

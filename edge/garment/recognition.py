@@ -2,25 +2,38 @@
 
 from hemlight.garment.encoder import softmax
 from hemlight.garment.faults import UNKNOWN_TYPE
-from hemlight.garment.landmarks import Shape
-from hemlight.garment.model import GarmentModel
+from hemlight.garment.landmarks import Shape, as_seen_by
+from hemlight.garment.model import GarmentModel, Shared
 
-_LEAST_KNOWN = 0.5
+_LEAST_KNOWN = 0.4
 _LEAST_AS_TOLD = 0.05
 
 
 def recognise(shape: Shape, model: GarmentModel, told: str | None) -> tuple[str, float, list[str]]:
     """The type to read the shape as, the chance that it is one, and any reason to doubt it."""
-    shared = model.shared
-    scores = shared.recogniser(shape.features.mean(axis=0))
-    chances = dict(zip(shared.type_names, softmax(scores).tolist(), strict=False))
+    taught = {
+        name: _chances(as_seen_by(shape, own.specialist.encoder), own.specialist)[name]
+        for name, own in model.types.items()
+        if own.specialist and told in (None, name)
+    }
+    # A site's own type comes first: the shared recogniser has never heard of it.
+    if taught and taught[name := max(taught, key=taught.__getitem__)] >= _LEAST_KNOWN:
+        return name, taught[name], []
+    chances = _chances(shape, model.shared)
 
     def with_alike(name: str) -> float:
         return chances[name] + sum(chances.get(other, 0) for other in model.types[name].type.alike)
 
     likeliest = max(chances, key=lambda name: (with_alike(name), chances[name]))
     name = told or likeliest
-    known = sum(chances.values()) >= _LEAST_KNOWN
-    if told and known and with_alike(told) < _LEAST_AS_TOLD:
-        return name, with_alike(name), [f"garment looks like type {likeliest}, not {told}"]
-    return name, with_alike(name), [] if known else [UNKNOWN_TYPE]
+    fit = taught[name] if name in taught else with_alike(name)
+    if sum(chances.values()) < _LEAST_KNOWN or (name in taught and name == likeliest):
+        return name, fit, [UNKNOWN_TYPE]
+    if name in taught or fit < _LEAST_AS_TOLD:
+        return name, fit, [f"garment looks like type {likeliest}, not {told}"]
+    return name, fit, []
+
+
+def _chances(shape: Shape, network: Shared) -> dict[str, float]:
+    scores = network.recogniser(shape.features.mean(axis=0))
+    return dict(zip(network.type_names, softmax(scores).tolist(), strict=False))

@@ -2,11 +2,13 @@
 
 import functools
 import re
+from itertools import starmap
 from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
 
+MOST_LANDMARKS = 40
 Side = Literal["left", "right"]
 _SIDE = re.compile(r"(?<=_)(left|right)$")
 
@@ -21,6 +23,20 @@ def in_words(part: str) -> str:
     side = _SIDE.search(part)
     region = part.split("_")[0]
     return f"{side[0]} {region}" if side else region
+
+
+def _part_between(start: str, end: str) -> str:
+    """A name whose twin is the name of the mirrored part: `hem_to_waist_left`."""
+    if start == twin(end):
+        return _stem(start)
+    sides = {side[0] for name in (start, end) if (side := _SIDE.search(name))}
+    if sides == {"right"}:
+        return f"{_stem(end)}_to_{_stem(start)}_right"
+    return f"{_stem(start)}_to_{_stem(end)}" + "_left" * (sides == {"left"})
+
+
+def _stem(name: str) -> str:
+    return _SIDE.sub("", name).removesuffix("_")
 
 
 class Definition(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -64,15 +80,26 @@ class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
 
     name: str
     landmarks: tuple[str, ...]
-    parts: tuple[str, ...]
-    axis: tuple[str, str]
+    parts: tuple[str, ...] = ()
+    """By default, each is named after the landmarks at its ends."""
+    axis: tuple[str, ...] = ()
+    """Two points, the upper first. By default, down is square to the lines between twins."""
     measures: dict[str, Definition] = {}
     alike: tuple[str, ...] = ()
     """Other types that an outline alone cannot tell from this one."""
 
     def __post_init__(self) -> None:
-        if len(set(self.landmarks)) < 3 or len(set(self.parts)) != len(set(self.landmarks)):
-            raise ValueError("a type needs three or more landmarks, and one part for each")
+        count = len(self.landmarks)
+        if not 3 <= count <= MOST_LANDMARKS or len(set(self.landmarks)) != count:
+            raise ValueError(f"a type needs from 3 to {MOST_LANDMARKS} landmarks, each named once")
+        if not self.parts:
+            ends = zip(self.landmarks, self.landmarks[1:] + self.landmarks[:1], strict=True)
+            msgspec.structs.force_setattr(self, "parts", tuple(starmap(_part_between, ends)))
+        if not len(self.parts) == len(set(self.parts)) == count:
+            raise ValueError("a type needs one part for each landmark, each named once")
+        has_direction = any(one.across or one.down_to for one in self.measures.values())
+        if len(self.axis) != 2 and (self.axis or (has_direction and not self.twins)):
+            raise ValueError("the axis needs two points, the upper first")
         for name, measure in self.measures.items():
             ends = (measure.between, measure.along, measure.across, measure.at + measure.down_to)
             needs_point = bool(measure.across or measure.down_to)
@@ -92,21 +119,24 @@ class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
         """For each name that a definition may use as a point, the landmarks it is the mean of."""
         points: dict[str, list[int]] = {}
         for index, name in enumerate(self.landmarks):
-            for alias in {name, _SIDE.sub("", name).removesuffix("_")}:
+            for alias in dict.fromkeys((name, _stem(name))):
                 points.setdefault(alias, []).append(index)
         return points
 
     @functools.cached_property
     def twins(self) -> list[int]:
-        """For each landmark, the index of its mirror image."""
-        return [self.landmarks.index(twin(name)) for name in self.landmarks]
+        """For each landmark, the index of its mirror image. Empty if the type is not symmetric."""
+        if set(map(twin, self.landmarks)) != set(self.landmarks):
+            return []
+        twins = [self.landmarks.index(twin(name)) for name in self.landmarks]
+        return twins if len({(k + at) % len(twins) for k, at in enumerate(twins)}) == 1 else []
 
     @functools.cached_property
     def runs(self) -> dict[tuple[str, Side | None], Definition]:
         """Every line to be taped: one for a single measure, two for a paired one."""
         runs: dict[tuple[str, Side | None], Definition] = {}
         for name, definition in self.measures.items():
-            if not definition.paired:
+            if not (self.twins and definition.paired):
                 runs[name, None] = definition
                 continue
             on_left = any(word.endswith("_left") for word in definition.points + definition.parts)

@@ -27,15 +27,19 @@ def read_section(bundle: Path | None, section: str) -> dict[str, bytes]:
     """
     if bundle is None:
         return {path.name: path.read_bytes() for path in sorted((STARTER / section).iterdir())}
-    prefix = f"{section}/"
-    members = {
-        name.removeprefix(prefix): content
-        for name, content in _unzip(bundle).items()
-        if name.startswith(prefix)
-    }
-    if not members:
+    if not (members := read_sections(bundle).get(section)):
         raise HemlightError(f"{bundle} holds no {section} model")
     return members
+
+
+def read_sections(bundle: Path) -> dict[str, dict[str, bytes]]:
+    """Return all that a bundle holds, as `write_bundle` takes it."""
+    sections: dict[str, dict[str, bytes]] = {}
+    for path, content in _unzip(bundle).items():
+        section, _, name = path.partition("/")
+        if name:
+            sections.setdefault(section, {})[name] = content
+    return sections
 
 
 def write_bundle(path: Path, sections: Mapping[str, Mapping[str, bytes]]) -> None:

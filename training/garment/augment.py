@@ -16,6 +16,8 @@ def vary(example: Example, rng: Generator) -> Example:
     order = np.roll(np.arange(POINTS), rng.integers(POINTS))
     landmarks = np.empty((0, 2)) if example.landmarks is None else example.landmarks
     anchors, buried, mirror = example.anchors, example.buried, rng.choice([-1, 1])
+    if example.type is not None and not example.type.twins:
+        mirror = 1
     if mirror < 0:
         order = order[::-1]
         if example.type is not None and anchors is not None:

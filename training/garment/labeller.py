@@ -1,6 +1,7 @@
 """From a trained encoder to the model that ships: a CRF for each type, as a structured SVM."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +11,7 @@ from hemlight.garment.crf import Crf
 from hemlight.garment.encoder import Encoder, Linear
 from hemlight.garment.faults import Fault
 from hemlight.garment.model import GarmentModel, Shared, TypeModel
-from hemlight.garment.segments import cut_at_extrema, cut_evenly, five_features
+from hemlight.garment.segments import cut_at_extrema, five_features
 from hemlight.garment.types import GarmentType
 from hemlight.garment.weights import from_json, to_json
 from hemlight.training.garment.examples import Example, anchors_of
@@ -44,9 +45,8 @@ def refit_crf(model: TypeModel, encoder: Encoder, pools: Pools, count: int, rng:
         if (kept := [one for one in pool if one.type == model.type and one.anchors is not None])
     ]
     chains = []
-    for example in draw(own, count, rng):
+    for example, cut in islice(draw(own, rng), count):
         assert example.anchors is not None
-        cut = cut_evenly(example.outline)
         chains.append((encoder(cut.views[None])[0], part_labels(example.anchors, cut)))
     return fit_crf(chains, model.crf, c=3, epochs=3, rng=rng)
 

@@ -5,8 +5,9 @@ workstation a deep-learning framework.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
@@ -14,7 +15,8 @@ from numpy.random import Generator
 from hemlight.arrays import Floats, Ints
 from hemlight.garment.encoder import Encoder, Layer, Linear, softmax
 from hemlight.garment.faults import Fault
-from hemlight.garment.landmarks import BALLOT, VOTE_UNIT
+from hemlight.garment.landmarks import VOTE_UNIT
+from hemlight.garment.model import BALLOT
 from hemlight.garment.segments import EVEN_SEGMENTS, Segments, cut_evenly
 from hemlight.garment.types import GarmentType
 from hemlight.native.viterbi import decode_loop
@@ -28,6 +30,7 @@ BATCH = 12
 # Each landmark's columns in the segment head: its part, that part's start, and a vote.
 PART, START, VOTE, COLUMNS = 0, 1, slice(2, 2 + BALLOT), 2 + BALLOT
 
+Picture = tuple[Example, Segments]
 Pools = Sequence[tuple[float, Sequence[Example]]]
 """Sets of examples, each with the weight at which it is drawn."""
 
@@ -53,28 +56,34 @@ class Network:
         return [array for layer in layers for array in (layer.weights, layer.bias)]
 
 
-def new_network(types: Sequence[GarmentType], rng: Generator) -> Network:
+def new_network(
+    types: Sequence[GarmentType],
+    rng: Generator,
+    inputs: int = VIEWS,
+    dilations: Sequence[int] = DILATIONS,
+    features: int = FEATURES,
+) -> Network:
     def drawn(gain: float, *shape: int) -> tuple[Floats, Floats]:
         weights = rng.normal(0, gain / np.sqrt(np.prod(shape[:-1])), shape)
         return weights.astype(np.float32), np.zeros(shape[-1], np.float32)
 
     encoder = Encoder(
-        stem=Layer(*drawn(1, 1, VIEWS, WIDTH)),
-        blocks=[Layer(*drawn(0.4, 3, WIDTH, WIDTH), dilation) for dilation in DILATIONS],
-        readout=Layer(*drawn(1, 1, WIDTH, FEATURES)),
+        stem=Layer(*drawn(1, 1, inputs, WIDTH)),
+        blocks=[Layer(*drawn(0.4, 3, WIDTH, WIDTH), dilation) for dilation in dilations],
+        readout=Layer(*drawn(1, 1, WIDTH, features)),
     )
     outputs = len(Fault) + COLUMNS * len(_landmark_names(types))
-    heads = (Linear(*drawn(0.1, FEATURES, count)) for count in (outputs, len(types) + 1))
+    heads = (Linear(*drawn(0.1, features, count)) for count in (outputs, len(types) + 1))
     return Network(list(types), encoder, *heads)
 
 
-def train(start: Network, pools: Pools, steps: int, rate: float, rng: Generator) -> Network:
+def train(start: Network, pictures: Iterator[Picture], steps: int, rate: float) -> Network:
     """Train a copy by Adam, with weight decay and a rate that warms up and then falls to zero."""
     network = copy.deepcopy(start)
     parameters = network.parameters()
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
     for step in range(1, steps + 1):
-        slopes = gradients(network, draw(pools, BATCH, rng))[1]
+        slopes = gradients(network, list(islice(pictures, BATCH)))[1]
         pace = rate * min(step / 150, 1, 1.4 * (1 - step / steps))
         for array, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
             mean += 0.1 * (slope - mean)
@@ -83,26 +92,27 @@ def train(start: Network, pools: Pools, steps: int, rate: float, rng: Generator)
     return network
 
 
-def draw(pools: Pools, count: int, rng: Generator) -> list[Example]:
+def draw(pools: Pools, rng: Generator) -> Iterator[Picture]:
+    """Endless new pictures of the examples."""
     filled = [(weight, pool) for weight, pool in pools if pool]
     weights = np.array([weight for weight, _ in filled])
-    chosen = (
-        filled[index][1] for index in rng.choice(len(filled), count, p=weights / weights.sum())
-    )
-    return [vary(pool[rng.integers(len(pool))], rng) for pool in chosen]
+    while True:
+        for index in rng.choice(len(filled), BATCH, p=weights / weights.sum()):
+            pool = filled[index][1]
+            example = vary(pool[rng.integers(len(pool))], rng)
+            yield example, cut_evenly(example.outline)
 
 
-def gradients(network: Network, batch: Sequence[Example]) -> tuple[float, list[Floats]]:
+def gradients(network: Network, batch: Sequence[Picture]) -> tuple[float, list[Floats]]:
     """The batch's loss, and its gradient for each of `network.parameters()`."""
-    cuts = [cut_evenly(example.outline) for example in batch]
     trace: list[Floats] = []
-    features = network.encoder(np.stack([cut.views for cut in cuts]), trace)
-    flat, pooled = features.reshape(-1, FEATURES), features.mean(axis=1)
+    features = network.encoder(np.stack([cut.views for _, cut in batch]), trace)
+    flat, pooled = features.reshape(-1, features.shape[2]), features.mean(axis=1)
     scores = network.segment_head(flat).reshape(len(batch), EVEN_SEGMENTS, -1)
     type_scores = network.type_head(pooled)
     by_score, by_type = np.zeros_like(scores), np.zeros_like(type_scores)
     loss, names = 0.0, [garment_type.name for garment_type in network.types]
-    for index, (example, cut) in enumerate(zip(batch, cuts, strict=True)):
+    for index, (example, cut) in enumerate(batch):
         if example.faults is not None:
             labels = example.faults[cut.places.round().astype(int) % POINTS]
             known = np.flatnonzero(labels != UNKNOWN)

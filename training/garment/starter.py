@@ -19,14 +19,14 @@ from hemlight.garment.weights import from_json, to_json
 from hemlight.model.bundle import write_starter
 from hemlight.training.garment.examples import POINTS, Example
 from hemlight.training.garment.labeller import heads_as_model, refit_crf
-from hemlight.training.garment.network import Network, Pools, new_network, train
+from hemlight.training.garment.network import Network, Pools, draw, new_network, train
 from hemlight.training.garment.photos import photo_examples, public_photos
 from hemlight.training.garment.real import OUTLINE_FILES, real_outlines, real_weaves
 from hemlight.training.garment.simulated import simulate_examples, spoiled
 from hemlight.training.garment.trials import trials, with_intervals
 
 PRETRAINED = Path("build/pretrained.json")
-_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 40_000, 40_000, 8000
+_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 40_000, 40_000, 12_000
 _CRF_EXAMPLES, _TRIALS = 400, 160
 
 
@@ -71,9 +71,8 @@ def pretrained() -> Network:
     """A network that has seen only simulation. It is slow to train, so it is kept in a file."""
     types, rng = list(starter_types().values()), np.random.default_rng(0)
     if not PRETRAINED.exists():
-        network = train(
-            new_network(types, rng), [(1, simulated())], _PRETRAINING_STEPS, 2.5e-3, rng
-        )
+        blank = new_network(types, rng)
+        network = train(blank, draw([(1, simulated())], rng), _PRETRAINING_STEPS, 2.5e-3)
         write_file(PRETRAINED, to_json(network))
     return replace(from_json(PRETRAINED.read_bytes(), Network), types=types)
 
@@ -88,7 +87,7 @@ def gather_lessons(data: Path) -> Lessons:
 def learn_labeller(lessons: Lessons, rng: Generator) -> GarmentModel:
     """A model that finds landmarks, types and faults, and as yet gives no measures."""
     pools = lessons.pools(rng)
-    model = heads_as_model(train(pretrained(), pools, _TUNING_STEPS, 1.2e-3, rng))
+    model = heads_as_model(train(pretrained(), draw(pools, rng), _TUNING_STEPS, 2e-3))
     for name, own in model.types.items():
         crf = refit_crf(own, model.shared.encoder, pools, _CRF_EXAMPLES, rng)
         model.types[name] = msgspec.structs.replace(own, crf=crf)

@@ -11,8 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
 from hemlight.arrays import Floats
+from hemlight.garment.dimensions import Dimensions, distances, on_offer
 from hemlight.garment.landmarks import Layout
-from hemlight.garment.measures import Dimensions, standard_error
+from hemlight.garment.measures import standard_error
 from hemlight.garment.model import Regression, TypeModel
 
 LEVEL = 0.975
@@ -43,39 +44,56 @@ def fit_measure(
 ) -> Regression:
     """The published Lasso predicts all of a measure, and sees only distances between landmarks."""
     geometric = not published and name in garments[0].layout.type.measures
-    offered = [garment.distances if published else garment.all for garment in garments]
-    features = np.array([list(row.values()) for row in offered])
-    drawn = [garment.geometric(name if geometric else "") for garment in garments]
+    garment_type = garments[0].layout.type
+    offered = distances(garment_type) if published else on_offer(garment_type)
+    features = np.array([[garment[feature] for feature in offered] for garment in garments])
+    sizes_mm = [garment.layout.root_area for garment in garments]
+    drawn = [garment.geometric(name if geometric else None) for garment in garments]
     errors = np.array([standard_error(taped) for taped in drawn])
     targets = tape_mm - np.array([taped.length_mm for taped in drawn])
     # A tape has its own error, so no reading counts for much more than the usual one.
     trust = 1 / (errors**2 + np.median(errors) ** 2 + 1.5**2)
 
+    fit = _lasso_path if published or geometric else _path_from_nearest
     folds = np.arange(len(targets)) % _FOLDS
     misses = np.empty((len(_PENALTIES), len(targets)))
     for fold in np.unique(folds):
         held = folds == fold
-        weights, intercepts = _lasso_path(features[~held], targets[~held], trust[~held])
+        weights, intercepts = fit(features[~held], targets[~held], trust[~held])
         misses[:, held] = weights @ features[held].T + intercepts[:, None] - targets[held]
     best = _simplest_as_good(np.abs(misses) * np.sqrt(trust))
-    weights, intercepts = _lasso_path(features, targets, trust)
-    chosen = zip(offered[0], weights[best].tolist(), strict=True)
+    weights, intercepts = fit(features, targets, trust)
+    chosen = zip(offered, weights[best].tolist(), strict=True)
     return Regression(
         reach=reach_of(misses[best] / errors),
         intercept_mm=float(intercepts[best]),
         weights={feature: weight for feature, weight in chosen if weight},
         geometric=geometric,
+        sizes_mm=(min(sizes_mm), max(sizes_mm)),
     )
 
 
 def reach_of(scores: Floats) -> float:
-    """A bound on the next score's size: conformal, or Student's where there are too few for that."""
+    """A bound on the next score's size: conformal, or Student's where they are too few."""
     sizes, count = np.sort(np.abs(scores)), len(scores)
     rank = math.ceil(LEVEL * (count + 1))
     if rank <= count:
         return float(sizes[rank - 1])
     student = stats.t.ppf((1 + LEVEL) / 2, count - 1) * np.sqrt(np.mean(sizes**2))
     return float(max(student, sizes[-1]))
+
+
+def _path_from_nearest(features: Floats, targets: Floats, trust: Floats) -> tuple[Floats, Floats]:
+    """Start from the one length that follows the tape most closely, as if it had been drawn.
+
+    By itself a Lasso spreads its weight over lengths that only happen to agree on a few garments.
+    """
+    gaps = targets[:, None] - features
+    offsets = np.median(gaps, axis=0)
+    nearest = (np.abs(gaps - offsets).mean(axis=0) + 0.02 * np.abs(offsets)).argmin()
+    weights, intercepts = _lasso_path(features, gaps[:, nearest], trust)
+    weights[:, nearest] += 1
+    return weights, intercepts
 
 
 def _lasso_path(features: Floats, targets: Floats, trust: Floats) -> tuple[Floats, Floats]:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from hemlight.arrays import Image
-from hemlight.garment.measures import Dimensions, skew, standard_error
+from hemlight.garment.dimensions import Dimensions
+from hemlight.garment.measures import skew, standard_error
 from hemlight.garment.model import GarmentModel, Regression, TypeModel
 from hemlight.garment.reading import Reading, read_garment
 from hemlight.simulator.garments.laying import lay_garment

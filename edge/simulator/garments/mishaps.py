@@ -20,22 +20,22 @@ def fold(
     under: bool = False,
 ) -> LaidGarment:
     """Fold the cloth along a straight line near its edge. A tuck folds it under, out of sight."""
-    edge = shapely.get_coordinates(garment.cloth.convex_hull.exterior.segmentize(10))
+    cloth = garment.cloth.buffer(0)
+    edge = shapely.get_coordinates(cloth.convex_hull.exterior.segmentize(10))
     if rng.random() < 0.5:
         spot = edge[rng.integers(len(edge))]
     else:  # corners and the ends of limbs fold more often than their share of the edge
         corner = garment.landmarks[rng.integers(len(garment.landmarks))]
         spot = edge[np.linalg.norm(edge - corner, axis=1).argmin()]
-    nearby = garment.cloth & shapely.Point(spot).buffer(rng.uniform(120, 400))
+    nearby = cloth & shapely.Point(spot).buffer(rng.uniform(120, 400))
     if nearby.is_empty:
-        nearby = garment.cloth
+        nearby = cloth
     outward = _heading(np.angle((spot - nearby.centroid.coords[0]) @ (1, 1j)) + rng.normal(0, 0.35))
     reach = (shapely.get_coordinates(nearby) - spot) @ outward
     origin = spot + outward * (reach.max() - min(rng.uniform(*depth_mm), 0.6 * np.ptp(reach)))
 
     along = outward[::-1] * (-1, 1)
     corners = np.array([[-1, 0], [1, 0], [1, 1], [-1, 1]]) @ np.array([along, outward])
-    cloth = garment.cloth.buffer(0)
     beyond = shapely.get_parts(cloth & shapely.Polygon(origin + FAR_MM * corners))
     lifted = min(beyond, key=shapely.Point(spot).distance).buffer(0.01, quad_segs=1)
 
@@ -47,7 +47,7 @@ def fold(
         on_flap &= (points - origin) @ outward > 0
         return np.where(on_flap[:, None], turned(points, times), points)
 
-    flap = shapely.transform(lifted, turned).buffer(0.05, quad_segs=1)
+    flap = shapely.transform(lifted, turned).buffer(0).buffer(0.05, quad_segs=1)
     return replace(
         garment,
         cloth=largest((cloth - lifted) | flap),

@@ -38,6 +38,7 @@ def photograph(
     weaves: Sequence[Image] = (),
     *,
     plain: bool = False,
+    camera: Calibration | None = None,
 ) -> Scene:
     """Put the garment on a random table at a random angle, and take its picture.
 
@@ -49,7 +50,7 @@ def photograph(
     bounds = np.reshape(garment.moved(lambda points: points @ turn).cloth.bounds, (2, 2))
     shift = rng.uniform(-30, 30, 2) - bounds.mean(axis=0)
     garment = garment.moved(lambda points: points @ turn + shift)
-    camera = _camera_over(np.ptp(bounds, axis=0), size, rng)
+    camera = camera or _camera_over(np.ptp(bounds, axis=0), size, rng)
     camera = camera.with_edge_height(garment.edge_height_mm, 0)
 
     grey_camera, backlit = rng.random() < 0.2 and not plain, rng.random() < 0.12

@@ -1,0 +1,112 @@
+import json
+
+import cv2
+import numpy as np
+import PIL.Image
+import pytest
+
+from hemlight.cli import main
+from hemlight.errors import HemlightError
+from hemlight.photos import read_photo
+
+
+@pytest.fixture
+def photo(table, tmp_path):
+    path = tmp_path / "a.png"
+    cv2.imwrite(str(path), table.photo())
+    return path
+
+
+@pytest.fixture
+def run(table, capsys):
+    def run(*words):
+        status = main(["measure", *map(str, words), "--mm-per-px", str(table.mm_per_px), "--json"])
+        return status, [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+    return run
+
+
+def test_json_has_the_documented_fields(run, photo, table):
+    status, [line] = run(photo)
+    assert status == 0
+    assert list(line) == ["photo", "type", "verdict", "reasons", "landmarks", "measures"]
+    assert (line["photo"], line["type"], line["verdict"]) == (str(photo), "tshirt", None)
+    assert line["measures"]["hem"]["value_mm"] == pytest.approx(
+        table.garment().truth_mm["hem"], abs=3
+    )
+
+
+def test_a_bad_photo_gets_its_line_and_the_others_are_done(run, photo, table, tmp_path):
+    cv2.imwrite(str(empty := tmp_path / "empty.png"), table.empty())
+    status, lines = run(tmp_path / "missing.jpg", empty, photo)
+    assert status == 2
+    assert "missing.jpg" in lines[0]["error"]
+    assert [line["verdict"] for line in lines[1:]] == ["recheck", None]
+    assert run(empty, photo)[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("off_mm", "verdict", "status"), [(0, "pass", 0), (40, "fail", 1), (13, "recheck", 3)]
+)
+def test_a_chart_gives_the_verdict(run, photo, table, tmp_path, off_mm, verdict, status):
+    chart = tmp_path / "chart.csv"
+    chart.write_text(
+        f"Measure (mm),Tol,M\nHem width,13,{table.garment().truth_mm['hem'] + off_mm:.0f}\n"
+    )
+    found, [line] = run(photo, "--type", "T-Shirt", "--chart", chart, "--size", "m")
+    assert (line["verdict"], found) == (verdict, status)
+
+
+def test_overlays_of_photos_with_one_name_are_all_kept(run, photo, table, tmp_path):
+    (tmp_path / "other").mkdir()
+    cv2.imwrite(str(twin := tmp_path / "other" / "a.jpg"), table.empty())
+    run(photo, twin, "--overlay", tmp_path / "out")
+    first, second = (read_photo(tmp_path / "out" / f"a.overlay{end}.jpg") for end in ("", "-2"))
+    assert (cv2.absdiff(first, table.photo()) > 60).mean() > 0.003
+    assert (second[100:] > 150).all()
+
+
+def test_text_output_gives_each_measure_in_millimetres(photo, table, capsys):
+    assert main(["measure", str(photo), "--mm-per-px", str(table.mm_per_px)]) == 0
+    rows = capsys.readouterr().out.splitlines()
+    assert rows[1].strip() == "tshirt"
+    assert [row.endswith("mm") for row in rows[2:]] == [True] * 8
+
+
+def turned_by_exif(picture, path):
+    exif = PIL.Image.Exif()
+    exif[0x0112] = 6
+    picture.transpose(PIL.Image.Transpose.ROTATE_90).save(path, "JPEG", exif=exif, quality=95)
+
+
+SAVERS = {
+    "turned.JPG": turned_by_exif,
+    "grey 16-bit.png": lambda picture, path: PIL.Image.fromarray(
+        np.asarray(picture.convert("L"), np.uint16) * 257
+    ).save(path),
+    "рубашка.png": lambda picture, path: picture.convert("RGBA").save(path),
+    "palette.png": lambda picture, path: picture.quantize().save(path),
+    "print.tif": lambda picture, path: picture.convert("CMYK").save(path),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_a_photo_as_people_save_it_gives_the_same_landmarks(run, photo, tmp_path, name):
+    SAVERS[name](PIL.Image.open(photo), tmp_path / name)
+    _, (clean, saved) = run(photo, tmp_path / name)
+    for landmark, point in clean["landmarks"].items():
+        assert saved["landmarks"][landmark] == pytest.approx(point, abs=1.5), landmark
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_a_photo_that_is_cut_short_is_refused(table, tmp_path, suffix):
+    content = cv2.imencode(suffix, table.photo())[1].tobytes()
+    (path := tmp_path / f"short{suffix}").write_bytes(content[: len(content) * 9 // 10])
+    with pytest.raises(HemlightError, match="cut short"):
+        read_photo(path)
+
+
+def test_a_photo_past_the_limit_is_refused(tmp_path):
+    PIL.Image.new("1", (9000, 9000)).save(path := tmp_path / "huge.png")
+    with pytest.raises(HemlightError, match="80 megapixels"):
+        read_photo(path)

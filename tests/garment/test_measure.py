@@ -1,0 +1,212 @@
+import cv2
+import numpy as np
+import pytest
+import shapely
+
+import hemlight
+from hemlight.garment import faults
+from hemlight.garment.background import EmptyTable
+from hemlight.garment.types import starter_types
+from hemlight.simulator.garments import mishaps, oddments
+from hemlight.simulator.garments.laying import lay_garment
+from hemlight.simulator.garments.scene import photograph
+
+
+def measure(table, picture, name="tshirt", **options):
+    return hemlight.measure(picture, name, table.mm_per_px, **options)
+
+
+def assert_true_to(garment, result, within_mm=5):
+    assert result.reasons == []
+    assert result.measures.keys() == garment.truth_mm.keys()
+    for name, one in result.measures.items():
+        truth = garment.truth_mm[name]
+        assert one.low_mm - 1 <= truth <= one.high_mm + 1, name
+        if not garment.type.measures[name].hidden:
+            assert one.value_mm == pytest.approx(truth, abs=within_mm), name
+
+
+def assert_rechecked(result, reason):
+    assert (result.verdict, result.measures) == ("recheck", {})
+    assert reason in " ".join(result.reasons)
+
+
+@pytest.mark.parametrize("name", starter_types())
+def test_each_type_is_recognised_and_measured(table, name):
+    garment = table.garment(name, degrees=20)
+    result = measure(table, table.photo(garment), name=None)
+    assert (result.type, result.verdict) == (name, None)
+    assert_true_to(garment, result)
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 137, 180, 300])
+def test_landmarks_keep_their_names_at_any_angle(table, degrees):
+    garment = table.garment(degrees=degrees)
+    found = measure(table, table.photo(garment)).landmarks
+    for name, true_mm in zip(garment.type.landmarks, garment.on_outline, strict=True):
+        most_px = 0.7 if name.startswith(("hem", "cuff_outer")) else 3
+        assert found[name] == pytest.approx(true_mm / table.mm_per_px, abs=most_px), name
+
+
+def test_without_a_scale_there_are_landmarks_and_no_lengths(table):
+    result = hemlight.measure(table.photo())
+    assert (len(result.landmarks), result.measures, result.verdict) == (12, {}, None)
+
+
+def test_a_paired_measure_is_the_mean_of_its_sides(table):
+    measures = measure(table, table.photo()).measures
+    left, right = (measures["sleeve"].sides[side].value_mm for side in ("left", "right"))
+    assert measures["sleeve"].value_mm == pytest.approx((left + right) / 2, abs=0.011)
+    assert measures["chest"].sides is None
+
+
+@pytest.mark.parametrize(
+    ("cloth", "mat"),
+    [
+        ((240, 240, 240), (25, 25, 25)),
+        ((12, 12, 12), (255, 255, 255)),
+        ((60, 130, 60), (60, 60, 170)),
+    ],
+    ids=["white on black", "backlit", "as bright as the mat"],
+)
+def test_any_plain_mat_serves(table, cloth, mat):
+    assert_true_to(table.garment(), measure(table, table.photo(cloth=cloth, mat=mat)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda photo: cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY),
+        lambda photo: photo[:, ::-1],
+        lambda photo: np.asfortranarray(photo),
+        lambda photo: np.frombuffer(photo.tobytes(), np.uint8).reshape(photo.shape),
+        lambda photo: (photo * np.linspace(0.55, 1, 1200)[:, None]).astype(np.uint8),
+    ],
+    ids=["grey", "mirrored view", "column-major", "read-only", "uneven light"],
+)
+def test_another_picture_of_it_measures_the_same(table, change):
+    assert_true_to(table.garment(), measure(table, change(table.photo())))
+
+
+def test_things_that_do_not_touch_it_are_ignored(table):
+    photo = table.put(table.photo(), shapely.box(20, 60, 300, 900), (30, 30, 30))
+    photo = table.put(photo, shapely.Point(1850, 1400).buffer(260), table.cloth)
+    assert_true_to(table.garment(), measure(table, photo))
+
+
+def test_a_mark_on_the_empty_table_may_lie_under_its_edge(table):
+    garment = table.garment()
+    empty = table.put(table.empty(), shapely.Point(garment.landmarks[0]).buffer(70), (40, 160, 40))
+    photo = table.put(empty, garment.cloth)
+    result = measure(table, photo, empty_table=empty)
+    assert_true_to(garment, result)
+    assert measure(table, photo, empty_table=EmptyTable(empty)) == result
+    assert measure(table, photo) != result
+
+
+def test_stripes_in_the_colour_of_the_mat_do_not_cut_the_outline(table):
+    y, x = np.ogrid[:950, :1200]
+    stripes = np.where(((y + x // 3) % 30 < 8)[..., None], table.mat, table.cloth)
+    garment = table.garment()
+    assert_true_to(garment, measure(table, table.photo(cloth=stripes)), within_mm=15)
+
+
+def test_a_shadow_beside_it_is_not_cloth(table):
+    garment = table.garment("pants")
+    shadow = table.put(
+        table.empty(), shapely.affinity.translate(garment.cloth, 25, 15), (105, 100, 95)
+    )
+    photo = table.put(cv2.GaussianBlur(shadow, (0, 0), 6), garment.cloth)
+    assert_true_to(garment, measure(table, photo, "pants"))
+
+
+def test_a_calibrated_camera_undoes_lens_tilt_and_height():
+    rng = np.random.default_rng(3)
+    garment = lay_garment("shorts", rng)
+    scene = photograph(garment, rng, plain=True)
+    assert_true_to(garment, hemlight.measure(scene.frame, calibration=scene.calibration))
+    with pytest.raises(hemlight.HemlightError, match="1920"):
+        hemlight.measure(scene.frame[:, 100:], calibration=scene.calibration)
+
+
+def test_a_folded_sleeve_is_named(table):
+    garment = table.garment("longsleeve")
+    _, _, cuff, _, shoulder, *_ = garment.landmarks
+    folded = next(
+        one
+        for one in (mishaps.fold(garment, np.random.default_rng(s), (150, 200)) for s in range(99))
+        if np.any(one.landmarks[2] != cuff)
+        and np.all(one.landmarks[[0, 4]] == [garment.landmarks[0], shoulder])
+    )
+    result = measure(table, table.photo(folded), "longsleeve")
+    assert_rechecked(result, "is folded")
+    assert result.reasons[0].startswith("left")
+    assert len(result.landmarks) == 12
+
+
+def test_a_cropped_garment_is_rechecked(table):
+    bottom = int(table.garment().cloth.bounds[3] / table.mm_per_px)
+    assert_rechecked(measure(table, table.photo()[: bottom - 25]), faults.OFF_TABLE)
+
+
+def test_a_touched_garment_is_rechecked(table):
+    hand = mishaps.touch(table.garment(), np.random.default_rng(1)).hand
+    assert_rechecked(
+        measure(table, table.put(table.photo(), hand, (120, 150, 210))), faults.TOUCHED
+    )
+
+
+@pytest.mark.parametrize("levels", [0, 6, 12])
+def test_a_garment_too_like_the_mat_is_rechecked(table, levels):
+    photo = table.photo(cloth=np.subtract(table.mat, levels))
+    assert_rechecked(measure(table, photo), "too like the mat")
+
+
+@pytest.mark.parametrize("make", [oddments.shoes, oddments.heap, oddments.sleeveless])
+def test_a_thing_of_no_known_type_is_rechecked(table, make):
+    thing = shapely.affinity.translate(make(np.random.default_rng(2)), 900, 300)
+    result = measure(table, table.put(table.empty(), thing), name=None)
+    assert_rechecked(result, faults.UNKNOWN_TYPE)
+    assert result.type is None
+
+
+def test_a_garment_of_another_type_than_told_is_rechecked(table):
+    assert_rechecked(measure(table, table.photo(), "pants"), "looks like type tshirt")
+
+
+def test_two_garments_are_not_chosen_between(table):
+    assert_rechecked(measure(table, np.hstack([table.photo()] * 2)), faults.SEVERAL)
+
+
+@pytest.mark.parametrize("shape", [(64, 64), (64, 1200, 3), (700, 500, 3)])
+@pytest.mark.parametrize("blur", [0.01, 3, 12])
+def test_noise_is_never_measured(shape, blur):
+    noise = cv2.GaussianBlur(np.random.default_rng(0).random(shape), (0, 0), blur)
+    picture = cv2.normalize(noise, None, 0, 255, cv2.NORM_MINMAX).astype(np.uint8)
+    assert_rechecked(hemlight.measure(picture, mm_per_px=1), "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"image": None}, "8-bit array"),
+        ({"image": np.zeros((99, 99, 3))}, "8-bit array"),
+        ({"image": np.zeros((99, 99, 4), np.uint8)}, "grey or BGR"),
+        ({"image": np.zeros((9, 99), np.uint8)}, "at least 64 pixels"),
+        ({"type": "sock"}, "no type 'sock'"),
+        ({"mm_per_px": 0}, "above 0"),
+        ({"mm_per_px": float("nan")}, "above 0"),
+        ({"empty_table": np.zeros((80, 80), np.uint8)}, "not the size of the photo"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, message):
+    with pytest.raises(hemlight.HemlightError, match=message):
+        hemlight.measure(**{"image": np.zeros((99, 99), np.uint8)} | arguments)
+
+
+@pytest.mark.parametrize("name", starter_types())
+def test_real_photos_are_measured(shared_data, name):
+    """A guard against breakage, and no score: the starter has seen these photos."""
+    photos = sorted((shared_data / "photos" / "laid-flat" / name).iterdir())[:7]
+    results = [hemlight.measure(cv2.imread(str(photo)), name, 2) for photo in photos]
+    assert sum(bool(result.measures) for result in results) >= 5

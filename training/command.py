@@ -1,0 +1,83 @@
+"""`hemlight train`: teach a type of garment, or the smoothness scale, from a data set."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from hemlight.calibration.camera import read_calibration
+from hemlight.cli.measure import add_scale_options, chosen_scale
+from hemlight.cli.output import Status, print_json
+from hemlight.errors import HemlightError
+from hemlight.garment.dimensions import Dimensions
+from hemlight.garment.measures import estimate
+from hemlight.garment.model import SECTION, read_model
+from hemlight.model.bundle import read_sections, write_bundle
+from hemlight.training.garment.dataset import CALIBRATION_FILE, read_data_set
+from hemlight.training.garment.teach import Lesson, teach
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dataset", type=Path, metavar="DATASET", help="a folder of photos")
+    add_scale_options(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="the bundle to write"
+    )
+    parser.add_argument(
+        "--model",
+        type=Path,
+        metavar="FILE",
+        help="the bundle to add to; default: --out, if it exists",
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--json", action="store_true", help="print the result as a line of JSON")
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    folder: Path = arguments.dataset
+    if not folder.is_dir():
+        raise HemlightError(f"{folder} is not a folder")
+    if arguments.seed < 0:
+        raise HemlightError("--seed must be 0 or more")
+    earlier = arguments.model or (arguments.out if arguments.out.is_file() else None)
+    sections = read_sections(earlier) if earlier else {}
+    base = read_model(earlier if SECTION in sections else None)
+    data = read_data_set(folder, {name: own.type for name, own in base.types.items()})
+    scale = chosen_scale(arguments)
+    if scale is None and (folder / CALIBRATION_FILE).exists():
+        scale = read_calibration(folder / CALIBRATION_FILE)
+    lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
+    write_bundle(arguments.out, sections | {SECTION: lesson.model.members()})
+
+    intervals = _usual_intervals(lesson, data.type.name) if scale else {}
+    if arguments.json:
+        print_json(
+            {
+                "model": str(arguments.out),
+                "type": data.type.name,
+                "photos": len(lesson.layouts),
+                "intervals_mm": intervals,
+                "suspects": lesson.suspects,
+            }
+        )
+        return Status.OK
+    print(
+        f"Wrote {arguments.out}, with {data.type.name} learned from {len(lesson.layouts)} photos."
+    )
+    for name, half_mm in intervals.items():
+        print(f"  {name.replace('_', ' '):<18}+/- {half_mm:.1f} mm")
+    for suspect in lesson.suspects:
+        print(f"Suspect, and left out: {suspect.photo}: {suspect.problem}")
+    return Status.OK
+
+
+def _usual_intervals(lesson: Lesson, type_name: str) -> dict[str, float]:
+    own = lesson.model.types[type_name]
+    readings = [estimate(Dimensions(layout), own, 0, 0) for layout in lesson.layouts.values()]
+    return {
+        name: round(
+            float(np.median([one[name].high_mm - one[name].value_mm for one in readings])), 1
+        )
+        for name in (own.regressions if readings else ())
+    }
