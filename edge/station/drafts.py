@@ -134,7 +134,7 @@ def _usual_doubts(readings: Iterable[Mapping[str, Measure]]) -> dict[str, float]
     widths: dict[str, list[float]] = {}
     for name, reading in (pair for measures in readings for pair in measures.items()):
         widths.setdefault(name, []).extend(
-            map(half_width_mm, (reading.sides or {0: reading}).values())
+            map(half_width_mm, (reading.sides or {"": reading}).values())
         )
     return {name: statistics.median(halves) for name, halves in widths.items()}
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from hemlight.errors import HemlightError
 
-_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 _SYNCHRONISED = Path("/run/systemd/timesync/synchronized")
 
 
@@ -38,11 +37,6 @@ def sole_use(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(handle)
-
-
-def boot_id() -> str:
-    """Empty where there is none, as on a laptop that runs the demo."""
-    return _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else ""
 
 
 def date_is_trusted() -> bool:

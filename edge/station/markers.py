@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hemlight.arrays import Floats, Image
+from hemlight.arrays import Image
 from hemlight.calibration.board import MARKER_IDS, table_markers
 from hemlight.errors import HemlightError
 
@@ -65,7 +65,7 @@ class Markers:
 
 
 class _Place:
-    def __init__(self, reference: Image, corners: Floats) -> None:
+    def __init__(self, reference: Image, corners: Image) -> None:
         side_px = float(np.ptp(corners, axis=0).max()) * 1.15  # with some of its white border
         self._zoom = max(round(side_px / _PATCH_PX), 1)
         half = (round(side_px / self._zoom / 2) + _REACH_PX) * self._zoom
@@ -93,7 +93,7 @@ class _Place:
         return cv2.blur(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), (3, 3))
 
 
-def _peak(scores: Floats, index: int) -> float:
+def _peak(scores: Image, index: int) -> float:
     if not 0 < index < len(scores) - 1:
         return index
     before, at, after = scores[index - 1 : index + 2].tolist()

@@ -96,7 +96,8 @@ class SetUp:
 
     def flat_field(self) -> None:
         """Learn how each light spreads, from a plain matt board over the graded area."""
-        station, pictures = self._station, {}
+        station = self._station
+        pictures: dict[float | None, Image] = {}
         self._ready_lights()
         station.rig.sweep(station.view.window, pictures.__setitem__)
         lit = {angle: picture for angle, picture in pictures.items() if angle is not None}

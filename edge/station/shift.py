@@ -7,7 +7,6 @@ from pathlib import Path
 from hemlight.rig.clock import Clock
 from hemlight.rig.faults import FaultError
 from hemlight.spec.ruling import Ruling
-from hemlight.station import host
 from hemlight.station.entries import Inspection, ShiftCheck, timestamp
 from hemlight.station.pictures import last_pictured
 from hemlight.station.records import DamagedError, Records
@@ -19,7 +18,7 @@ RUN_OF_AMBERS, RUN_LENGTH = 3, 5
 
 class Shift:
     def __init__(self, folder: Folder, template: Template, clock: Clock) -> None:
-        self._template, self._clock, self._boot = template, clock, host.boot_id()
+        self._template, self._clock, self._boot = template, clock, clock.boot
         self.set_aside: Path | None = None
         """Where damaged records were moved to."""
         try:
@@ -66,7 +65,7 @@ class Shift:
         check = self.check
         if self._check_wanted or not (check and check.passed and check.calibration == calibration):
             return True
-        if self._boot and check.boot == self._boot:  # then a jump of the date changes nothing
+        if check.boot == self._boot:  # then a jump of the date changes nothing
             age_s = self._clock.now() - check.uptime_s
         else:
             then, now = map(datetime.datetime.fromisoformat, (check.at, timestamp()))

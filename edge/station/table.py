@@ -101,7 +101,7 @@ def thumbnail(frame: Image) -> Image:
 
 
 def _changes(one: Image, other: Image) -> Image:
-    return ~cv2.inRange(cv2.absdiff(one, other), (0,) * 3, (_CHANGE_LEVELS,) * 3)
+    return cv2.bitwise_not(cv2.inRange(cv2.absdiff(one, other), (0,) * 3, (_CHANGE_LEVELS,) * 3))
 
 
 def _share(mask: Image) -> float:
@@ -112,5 +112,5 @@ def _crosses_edge(things: Image) -> bool:
     if not (things[[0, -1]].any() or things[:, [0, -1]].any()):
         return False
     _, labels, stats, _ = cv2.connectedComponentsWithStats(things)
-    at_edge = np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])
+    at_edge = np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()]).astype(int)
     return bool((stats[at_edge[at_edge > 0], cv2.CC_STAT_AREA] > _LEAST_ARM * things.size).any())

@@ -135,8 +135,7 @@ def test_a_bug_is_a_fault(box, shirt, monkeypatch):
 
 
 def test_a_jump_of_the_date_stops_nothing(box, shirt, monkeypatch):
-    if not box.station.shift.check.boot:
-        pytest.skip("needs Linux's boot id")
+    box.start_shift()
     monkeypatch.setattr(shift, "timestamp", lambda: "1970-01-01T00:00:00+00:00")
     assert box.inspect(shirt)[0] == "green"
 
@@ -162,7 +161,9 @@ def test_a_failed_shift_check_flags_everything_since_the_last_good_one(start, sh
 
 def test_a_check_falls_due_and_a_garment_will_not_do_for_it(start, shirt):
     box = start(("[template]", "[template]\nevery_hours = 0.02"))
-    box.time.sleep(200)
+    box.start_shift()
+    assert box.station.state.prompt == "lay_garment"
+    box.time.sleep(100)
     assert box.inspect(shirt) == ("fault", None)
     box.worker.clear(0.3)
     box.world.lay(Scene("template"))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import count
 from unittest.mock import patch
 
 import numpy as np
 from numpy.random import Generator
 
+from hemlight.arrays import Floats
 from hemlight.simulator.cloth import DYES
 from hemlight.simulator.garments.laying import RANGES, LaidGarment, Range, lay_garment
 from hemlight.simulator.garments.pattern import Half
@@ -74,7 +74,7 @@ class Line:
         return "\n".join(rows).replace("_", " ") + "\n"
 
     def shirts(self, rng: Generator, bad_share: float = BAD_SHARE) -> Iterator[Shirt]:
-        for _ in count():
+        while True:
             errors = {name: _within(mm, rng) for name, mm in self.tolerances_mm.items()}
             grade, dye = rng.uniform(3.75, 5), rng.choice(list(DYES))
             if rng.random() < bad_share:
@@ -147,18 +147,18 @@ def _cut(errors_mm: tuple[float, ...]) -> TopCut:
 
 
 @cache
-def _turns_per_mm() -> np.ndarray:
+def _turns_per_mm() -> Floats:
     effects = [_measured(_turned(turn)) - _measured(PATTERN) for turn in np.eye(len(_LEVERS))]
     return np.linalg.inv(np.transpose(effects))
 
 
-def _turned(turns: np.ndarray) -> TopCut:
+def _turned(turns: Floats) -> TopCut:
     levers = zip(_LEVERS.values(), turns, strict=True)
     return replace(
         PATTERN, **{part: getattr(PATTERN, part) + turn * step for (part, step), turn in levers}
     )
 
 
-def _measured(cut: TopCut) -> np.ndarray:
+def _measured(cut: TopCut) -> Floats:
     measures = cut.flat_measures()
     return np.array([measures[name] for name in _LEVERS])

@@ -91,7 +91,7 @@ class Renderer:
                 self._settings.light.elevation_degrees, room_light=_ROOM_LIGHT + room_light
             )
             raked = studio.photograph(stage.surface, angle, self._rng)
-            picture[stage.patch] = cv2.subtract(raked, (_NOISE_FLOOR,) * 3)
+            picture[stage.patch] = np.maximum(raked, _NOISE_FLOOR) - np.uint8(_NOISE_FLOOR)
         return _shifted(picture, bump_px)
 
 

@@ -1,6 +1,7 @@
 """The keeper inside the loop's own process, on a clock that moves only when someone sleeps."""
 
 import time
+import uuid
 from collections.abc import Callable
 
 from hemlight.rig.keeper import Keeper
@@ -14,7 +15,7 @@ class VirtualTime:
     """Both a `Clock` and `Pins`. Runs are repeatable, and take only their computing."""
 
     def __init__(self, wiring: Wiring, world: World) -> None:
-        self._now = 1000.0
+        self.boot, self._now = str(uuid.uuid4()), 1000.0
         self._alarms: list[tuple[float, Callable[[], None]]] = []
         self._pins = WiredPins(wiring, world, self)
         self._keeper = Keeper(wiring, self._pins, self)

@@ -46,6 +46,8 @@ class Lighting(ctypes.Structure):
 class World(ctypes.Structure):
     """All zeros is a sound rig, at rest, with an empty table."""
 
+    _scene_slot: int
+
     _fields_ = (
         # What a person does
         ("pedal_down", ctypes.c_bool),

@@ -70,6 +70,7 @@ def shown_inspection(inspection: Inspection, words: Wording) -> Shown:
         "bars": bars,
         "unit": terms.unit,
         "to_tape": {label: words.term(label) for label in to_tape(inspection)},
+        "taped": bool(inspection.findings.tapes),
         "graded": inspection.findings.grade is not None,
         "flagged": inspection.flagged,
         "overrules": inspection.overrules,

@@ -10,7 +10,7 @@ from typing import Any
 
 import flask
 import msgspec
-import waitress
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from hemlight.errors import HemlightError
@@ -68,7 +68,7 @@ class Screen:
         """Serve on other threads, and give the page's address."""
         settings = self._station.settings.screen
         try:
-            server: Any = waitress.create_server(
+            server: Any = create_server(
                 self.app,
                 host=settings.host,
                 port=settings.port,

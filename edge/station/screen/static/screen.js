@@ -41,7 +41,7 @@ function drawBanner(banner) {
   draw("#banner", banner, (element) => {
     element.className = banner.tone;
     const lines = (banner.lines ?? []).slice(0, 3).map((line) => make("li", line));
-    return [icon(picture ?? "warning"), make("h1", banner.text), make("ul", lines)];
+    return [icon(picture ?? "warning"), make("div", make("h1", banner.text), make("ul", lines))];
   });
 }
 
@@ -60,7 +60,7 @@ function drawState({ banner, last, picture, repeats, warnings, ...shift }) {
 function actionsOn(last) {
   return [
     Object.keys(last.to_tape).length > 0 &&
-      button(say("Enter the tape's value"), () => settle(last), "button.main"),
+      button(say("Enter the tape's value"), () => settle(last), last.taped ? "button" : "button.main"),
     last.lamp !== "pass" &&
       button(say("Same garment again"), () => act("desk/lay_again", { number: last.number })),
   ];
