@@ -159,7 +159,7 @@ def mask_level(
     float[:, ::1] masking,
 ):
     """Fill `masking`, and return the sums of its powers 0, 1, 2 and 4 where `inside` is not 0."""
-    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = (width + 2) // 16 * 16 + 16
+    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = width + 2
     cdef Py_ssize_t y, x, power, row, above, below, count = 0
     cdef int32_t strong
     cdef float* out

@@ -95,7 +95,7 @@ def grade_sweep(sweep: Sweep, model: SmoothnessModel, has_seams: bool = True) ->
     """Grade pictures that were added to a sweep one at a time."""
     settings = model.settings
     found = survey(sweep, settings.habits, has_seams)
-    wrinkles = found.relief and WrinkleMap(found.relief, settings.scale, sweep.box)
+    wrinkles = WrinkleMap(found.relief, settings.scale, sweep.box) if found.relief else None
     if isinstance(found, Refusal):
         return Grading(provisional=settings.provisional, reasons=(found.reason,), wrinkles=wrinkles)
 

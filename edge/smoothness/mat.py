@@ -44,7 +44,7 @@ def find_cloth(pictures: Collection[Image], mm_per_px: float) -> Image | None:
 def _cells(picture: Image) -> Floats:
     sides = picture.shape[1::-1]
     size = [SAMPLES * max(8, CELLS * side // max(sides)) for side in sides]
-    sampled = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
+    sampled: Image = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
     cells = shrunk(sampled, SAMPLES).astype(np.float32)
     return cells if cells.ndim == 3 else np.dstack([cells] * 3)
 

@@ -93,6 +93,9 @@ class SmoothnessModel:
 
     def score(self, features: Floats) -> float:
         """Run the ONNX grader on one specimen's features."""
+        (expected,) = self._session.get_inputs()
+        if not len(features) == len(self.settings.familiar) == expected.shape[1]:
+            raise HemlightError("the smoothness model's settings and its grader do not match")
         if self.settings.method == "relief":
             features = self.settings.scale.grader_inputs(features)
         (scores,) = self._session.run(["score"], {"features": features[None].astype(np.float32)})

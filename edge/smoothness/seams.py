@@ -50,7 +50,7 @@ def find_sewn(energy: Floats, cloth: Flags, is_garment: bool) -> Flags:
     if np.count_nonzero(steep) < SHORTEST_SEAM_MM:
         return np.zeros_like(cloth)
     slope = np.sqrt(np.maximum(energy, 0)) * cloth
-    crest = np.asarray(cv2.dilate(slope, np.ones((5, 5), np.uint8)))
+    crest = np.asarray(cv2.dilate(slope, np.ones((5, 5), np.uint8)), np.float32)
 
     drawn = np.zeros(cloth.shape, np.uint8)
     lines = _joined(_even_lines(slope, crest, steep, cloth), min(cloth.shape))
@@ -77,11 +77,13 @@ def _even_lines(slope: Floats, crest: Floats, steep: Flags, cloth: Flags) -> lis
     if found is None:
         return []
     pixels = cv2.findNonZero(ridges.view(np.uint8)).reshape(-1, 2).astype(np.float32)
-    segments = sorted(found.reshape(-1, 2, 2), key=lambda ends: -np.hypot(*(ends[1] - ends[0])))
+    segments = sorted(
+        found.reshape(-1, 2, 2).astype(np.float64), key=lambda ends: -np.hypot(*(ends[1] - ends[0]))
+    )
     seen = np.zeros(steep.shape, np.uint8)
     lines = []
     for segment in segments[:MOST_LINES]:
-        x, y = segment.sum(axis=0) // 2
+        x, y = segment.mean(axis=0).astype(int)
         if not seen[y, x] and (line := _followed(segment, pixels, slope, crest, cloth)):
             cv2.polylines(seen, [line.ends.astype(np.int32)], False, 1, 2 * REACH_MM)
             lines.append(line)
@@ -89,7 +91,7 @@ def _even_lines(slope: Floats, crest: Floats, steep: Flags, cloth: Flags) -> lis
 
 
 def _followed(
-    segment: Ints, pixels: Points, slope: Floats, crest: Floats, cloth: Flags
+    segment: Points, pixels: Points, slope: Floats, crest: Floats, cloth: Flags
 ) -> _Line | None:
     """Follow a ridge both ways from a piece of it. None if it is uneven, broad, or fades out."""
     middle, half = segment.mean(axis=0), np.hypot(*(segment[1] - segment[0])) / 2
@@ -151,7 +153,7 @@ def _curved_seams(slope: Floats, crest: Floats, steep: Flags, cloth: Flags) -> F
         is_prominent = slope[box][piece].min() < 0.45 * plateau
         is_narrow = eroded(np.pad(spine, 1), REACH_MM).sum() < 0.05 * spine.sum()
         is_seam[label] = is_prominent and is_narrow and tails.sum() < 0.04 * sizes[label]
-    return np.asarray(is_seam[pieces])
+    return np.asarray(is_seam[pieces.astype(np.intp)])
 
 
 def _buttons(slope: Floats) -> Iterator[Ints]:
@@ -165,7 +167,7 @@ def _buttons(slope: Floats) -> Iterator[Ints]:
                 left, top, width, height = cv2.boundingRect(rim)
                 steepest = slope[top : top + height, left : left + width].max()
                 if slope[round(y), round(x)] < 0.7 * steepest:
-                    yield rim
+                    yield rim.astype(np.int32)
 
 
 def _axes(heading: Floats) -> Floats:
@@ -175,6 +177,5 @@ def _axes(heading: Floats) -> Floats:
 def _sampled(picture: Floats, points: Points) -> Floats:
     """The picture at each point, and 0 outside it."""
     places = points.reshape(-1, *points.shape[-2:]).astype(np.float32)
-    return np.asarray(cv2.remap(picture, places, None, cv2.INTER_NEAREST)).reshape(
-        points.shape[:-1]
-    )
+    values = np.asarray(cv2.remap(picture, places, None, cv2.INTER_NEAREST), np.float32)
+    return values.reshape(points.shape[:-1])

@@ -115,9 +115,8 @@ class Sweep:
 
     def filled(self, pictures: Mapping[float, Image], lights_off: Image | None = None) -> Self:
         """Take all the pictures at once. If there is no mask and a mat shows, it is left out."""
-        for picture in pictures.values():
-            _check_kind(picture)
-        if pictures and self._mask is None and not self._frame_shape:
+        shapes = [_checked_shape(picture) for picture in pictures.values()]
+        if len(set(shapes)) == 1 and self._mask is None and not self._frame_shape:
             self._found_mask = find_cloth(pictures.values(), self.mm_per_px)
         for angle, picture in pictures.items():
             self.add(angle, picture)
@@ -142,7 +141,9 @@ class Sweep:
         step = size / self._grid_size * cells_per_px
         to_cells = np.column_stack([np.diag(step), origin * cells_per_px + step / 2 - 0.5])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(light, to_cells, self._grid_size, None, flags, cv2.BORDER_REPLICATE)
+        return np.asarray(
+            cv2.warpAffine(light, to_cells, self._grid_size, None, flags, cv2.BORDER_REPLICATE)
+        )
 
     def _reduce(self, picture: Image) -> Exposure:
         self._check(picture)
@@ -170,13 +171,14 @@ class Sweep:
             light = cv2.LUT(strongest_channel(crop[rows]), self._light_of_level)
             light = cv2.sepFilter2D(light, -1, across, unblurred)
             cv2.resize(light, (self._grid_size[0], len(light)), narrowed[rows])
-        return cv2.resize(cv2.sepFilter2D(narrowed, -1, unblurred, across), self._grid_size)
+        softened = cv2.sepFilter2D(narrowed, -1, unblurred, across)
+        return np.asarray(cv2.resize(softened, self._grid_size))
 
     def _check(self, picture: Image) -> None:
-        _check_kind(picture)
+        shape = _checked_shape(picture)
         if not self._frame_shape:
-            self._lay_out(picture.shape[:2])
-        _check_size("the first picture", self._frame_shape, picture.shape[:2])
+            self._lay_out(shape)
+        _check_size("the first picture", self._frame_shape, shape)
 
     def _lay_out(self, shape: tuple[int, ...]) -> None:
         if self.flat_field:
@@ -214,10 +216,11 @@ class Sweep:
         self._close_up = np.s_[row - half : row + half, column - half : column + half]
 
 
-def _check_kind(picture: Image) -> None:
+def _checked_shape(picture: Image) -> tuple[int, ...]:
     is_bytes = isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.size > 0
     if not (is_bytes and picture.ndim >= 2 and picture.shape[2:] in ((), (3,))):
         raise HemlightError("a picture must be an 8-bit grey or BGR array")
+    return tuple(picture.shape[:2])
 
 
 def _check_size(name: str, shape: tuple[int, ...], picture_shape: tuple[int, ...]) -> None:

@@ -24,7 +24,7 @@ def without_ribs(slopes: Floats) -> Floats:
     field[:height, :width] = cv2.merge(list(slopes))
     spectrum = cv2.dft(field)
     power = np.fft.fftshift(spectrum[..., 0] ** 2 + spectrum[..., 1] ** 2)
-    power = cv2.blur(power, (5, 5))
+    power = np.asarray(cv2.blur(power, (5, 5)), np.float32)
     beside = np.maximum(_zoomed(power, 0.75), _zoomed(power, 1.3))
 
     is_rib = power > RIB_PROMINENCE * beside

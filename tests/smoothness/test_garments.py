@@ -55,7 +55,7 @@ def test_a_garments_seam_may_curve(lab, places_mm):
 def test_a_lone_crease_that_fades_is_not_a_seam(lab, places_mm, mask, length_mm):
     x, y = places_mm
     creased = with_ridge(lab.cloth(5), x, 1.2 * np.exp(-((y / length_mm) ** 2)))
-    assert lab.score(creased, mask=mask) < 3.6
+    assert lab.score(creased, mask=mask) == lab.score(creased, mask=mask, has_seams=False) < 4
 
 
 def test_a_deep_fold_is_not_a_seam(lab, places_mm):

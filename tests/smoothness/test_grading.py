@@ -12,6 +12,7 @@ from hemlight.errors import HemlightError
 from hemlight.simulator.cloth import DYES, KINDS
 from hemlight.smoothness import Grading, Optics, Sweep, grade_sweep, load_model
 from hemlight.smoothness.grades import nearest_grade
+from hemlight.smoothness.optics import directions
 from hemlight.smoothness.stereo import relit, stereo_slopes
 
 GREY = np.full((200, 200), 128, np.uint8)
@@ -118,8 +119,12 @@ def test_stereo_sees_through_colour_shadow_and_a_highlight():
     pictures = np.array([colour * relit(slopes, angle, 0.36) for angle in angles])
     pictures[2, :10] = 0
     pictures[5, 10:20] += 5 * colour[10:20]
-    found, _ = stereo_slopes(pictures, angles, 0.36)
-    assert np.abs(found - slopes).mean(axis=(0, 2)).max() < 0.03
+    errors = np.abs(stereo_slopes(pictures, angles, 0.36)[0] - slopes)
+    design = np.column_stack([np.ones(8), -directions(angles) / 0.36])
+    unweighted = np.tensordot(np.linalg.pinv(design), pictures, axes=1)
+    unweighted_errors = np.abs(unweighted[1:] / unweighted[0] - slopes)
+    for rows in (np.s_[:10], np.s_[10:20], np.s_[20:]):
+        assert errors[:, rows].mean() < unweighted_errors[:, rows].mean() / 3
 
 
 def test_the_map_shows_where_the_wrinkles_are(lab):

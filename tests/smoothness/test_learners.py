@@ -65,11 +65,15 @@ def test_a_second_picture_cannot_vouch_for_a_wrong_label():
     assert blind < 0.3 < 0.6 < np.mean(grouped != 0)
 
 
-def test_ocf_lne_improves_on_a_classifier_that_believes_every_label():
-    (features, labels, _), (fresh, _, truth) = archive(300), archive(2000, seed=1)
-    ensemble = OCFLNE(KNeighborsClassifier(1)).fit(features, labels)
-    alone = KNeighborsClassifier(1).fit(features, labels)
-    assert ensemble.score(fresh, truth) > alone.score(fresh, truth)
+def test_each_member_learns_its_own_correction_of_the_labels():
+    features = np.array([-9, *range(1, 29), 38])[:, None]
+    labels = np.repeat([0, 1, 2], 10)
+    labels[[0, 29]] = 2, 0
+    ensemble = OCFLNE(KNeighborsClassifier(3, weights="distance"), folds=30)
+    ensemble.fit(features, labels)
+    assert ensemble.noise_[[0, 15, 29]].tolist() == [-2, 0, 2]
+    learned = [member.predict([[-9], [38]]).tolist() for member in ensemble.estimators_]
+    assert learned == [[2, 0], [2, 1], [2, 2], [1, 0], [0, 0]]
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -90,8 +94,8 @@ def test_the_exported_ensemble_gives_the_same_grades(classifier):
 
 def test_ties_among_an_svms_own_votes_break_alike_when_exported():
     random = np.random.default_rng(0)
-    features, fresh = random.normal(size=(2, 300, 2)).astype(np.float32)
-    ensemble = OCFLNE(SVC(decision_function_shape="ovo"), folds=2)
+    features, fresh = random.normal(size=(2, 300, 6)).astype(np.float32)
+    ensemble = OCFLNE(SVC(C=100, decision_function_shape="ovo"), folds=2)
     ensemble.fit(features, random.integers(0, 3, 300))
     wins = ensemble.estimators_[0].decision_function(fresh) > 0
     assert np.sum((wins[:, 0] == wins[:, 2]) & (wins[:, 0] != wins[:, 1])) > 0
@@ -122,13 +126,15 @@ def test_the_exported_default_gives_the_same_scores(has_prior):
 
 
 def test_the_default_sees_through_slipped_labels_and_knows_how_sure_it_is():
-    (features, labels, truth), (fresh, _, fresh_truth) = archive(300), archive(2000, seed=1)
-    grader = OrdinalGrader(trees=40).fit(features, labels)
-    low, high = grader.predict_interval(fresh).T
-    assert grader.score(fresh, fresh_truth) > 0.88
-    assert np.mean(grader.label_chances_.argmax(axis=1) == truth) > np.mean(labels == truth) + 0.05
-    assert np.mean((low <= fresh_truth) & (fresh_truth <= high)) > 0.95
-    assert np.mean(high - low) < 1
+    fresh, _, truth = archive(2000, seed=9)
+    widths = []
+    for features, labels, _ in (archive(300, seed) for seed in range(3)):
+        grader = OrdinalGrader(trees=40, leaf_sizes=(8,)).fit(features, labels)
+        low, high = grader.predict_interval(fresh).T
+        assert grader.score(fresh, truth) > 0.88
+        assert np.mean((low <= truth) & (truth <= high)) > 0.95
+        widths.append(np.mean(high - low))
+    assert np.mean(widths) < 1
 
 
 @pytest.mark.parametrize("most_centres", [800, 20])

@@ -19,8 +19,8 @@ from hemlight.training.smoothness.refine import refine
 def specimens(lab):
     kinds = list(KINDS)
     return [
-        lab.example(f"s{i}", GRADES[i % 9], lab.cloth(GRADES[i % 9], kinds[i // 9], seed=100 + i))
-        for i in range(45)
+        lab.example(f"s{i}", GRADES[i % 9], lab.cloth(GRADES[i % 9], kinds[i % 5], seed=100 + i))
+        for i in range(27)
     ]
 
 

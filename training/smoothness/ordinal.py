@@ -50,7 +50,7 @@ class OrdinalGrader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Attributes:
         classes_: The scale.
         thresholds_: The cuts, the score's blur and the share of slipped labels.
-        label_chances_: For each training sample, the chance of each class being its true one.
+        held_out_: Each training sample's score, as the other samples predict it.
     """
 
     def __init__(
@@ -80,7 +80,8 @@ class OrdinalGrader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         prior, standard = self._prior(features), self._standardised(features)
         self._fit_once(standard, prior, ranks, ranks, self.leaf_sizes)
-        corrected = self.label_chances_ @ np.arange(len(self.classes_))
+        chances = self.thresholds_.joint_chances(self.held_out_, ranks)
+        corrected = chances @ np.arange(len(self.classes_)) / chances.sum(axis=1)
         self._fit_once(standard, prior, corrected, ranks, (self.blend_.forest.min_samples_leaf,))
         return self
 
@@ -102,10 +103,8 @@ class OrdinalGrader(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self, standard: Floats, prior: Floats, targets: Any, ranks: Ints, leaves: tuple[int, ...]
     ) -> None:
         self.blend_ = self._fit_blend(standard, targets - prior, leaves)
-        scores = prior + self.blend_.held_out
-        self.thresholds_ = fit_thresholds(scores, ranks, len(self.classes_))
-        chances = self.thresholds_.joint_chances(scores, ranks)
-        self.label_chances_ = chances / chances.sum(axis=1, keepdims=True)
+        self.held_out_ = prior + self.blend_.held_out
+        self.thresholds_ = fit_thresholds(self.held_out_, ranks, len(self.classes_))
 
     def _fit_blend(self, standard: Floats, targets: Floats, leaves: tuple[int, ...]) -> Blend:
         process = fit_process(standard, targets)

@@ -12,7 +12,10 @@ from hemlight.training.smoothness.folds import specimen_folds
 from hemlight.training.smoothness.ocf_lne import OCFLNE
 
 INNER_FOLDS = 10
-SVM_SETTINGS = {"svc__C": [1, 10, 100, 1000], "svc__gamma": [0.001, 0.004, 0.016, 0.064]}
+SVM_SETTINGS: dict[str, list[Any]] = {
+    "svc__C": [1, 10, 100, 1000],
+    "svc__gamma": [0.001, 0.004, 0.016, 0.064],
+}
 
 
 def fit_paper(

@@ -23,12 +23,13 @@ MOST_SPECIMENS = 10_000
 MOST_FOR_LINE = 600
 TREES, LEAF = 50, 10  # the forest only corrects a score, and must be small enough to push to a box
 LEAST_MARGIN = STEP / 2  # any less, and a score could lie outside its own interval
-SUSPECT_BELOW = 0.3  # the chance that the given grade is right
+# A grade is suspect if the pictures give it less chance than this, and lie this many steps away.
+SUSPECT_CHANCE, SUSPECT_STEPS = 0.15, 0.65
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """A specimen to grade again. `doubt` is the chance that its given grade is wrong."""
+    """A specimen to grade again. `doubt` is the chance, from its pictures, of another grade."""
 
     specimen: str
     given: float
@@ -72,7 +73,7 @@ def refine(
         margin=round(float(margin), 3),
         familiar=_ranges(features),
     )
-    suspects = _suspects(specimens, ranks, grader.label_chances_)
+    suspects = _suspects(specimens, ranks, grader)
     return SmoothnessModel(settings, graph, tuple(examples)), suspects
 
 
@@ -117,10 +118,13 @@ def _ranges(features: Floats) -> list[tuple[float, float]]:
     return [(low, high) for low, high in bounds.T.tolist()]
 
 
-def _suspects(specimens: Sequence[Example], ranks: Ints, chances: Floats) -> list[Suspect]:
+def _suspects(specimens: Sequence[Example], ranks: Ints, grader: OrdinalGrader) -> list[Suspect]:
+    chances = grader.thresholds_.true_chances(grader.held_out_)[np.arange(len(ranks)), ranks]
+    seen = np.interp(grader.held_out_, *grader.thresholds_.knots()).clip(0, len(GRADES) - 1)
+    is_suspect = (chances < SUSPECT_CHANCE) & (np.abs(seen - ranks) > SUSPECT_STEPS)
     suspects = [
-        Suspect(each.name, each.grade, GRADES[row.argmax()], round(1 - float(row[rank]), 2))
-        for each, rank, row in zip(specimens, ranks, chances, strict=True)
-        if row[rank] < SUSPECT_BELOW and row.argmax() != rank and not each.is_replica
+        Suspect(each.name, each.grade, GRADES[round(rank)], round(1 - float(chance), 2))
+        for each, rank, chance, is_listed in zip(specimens, seen, chances, is_suspect, strict=True)
+        if is_listed and not each.is_replica
     ]
     return sorted(suspects, key=lambda each: (-abs(each.given - each.likely), -each.doubt))

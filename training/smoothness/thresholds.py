@@ -18,24 +18,26 @@ SLIP_RANGE = (0.01, 0.45)
 class Thresholds:
     """A sample's true rank is how many `cuts` its score passes, after Gaussian `blur`.
 
-    Its label is that rank, except for a share `slip` that are one step off.
+    Its label is that rank, except for a share `slip` that are one step off. At the ends of the
+    scale only a share `end_slip` of those happen, since a slip outwards has nowhere to go.
     """
 
     cuts: Floats
     blur: float
     slip: float
+    end_slip: float
 
     def true_chances(self, scores: Floats) -> Floats:
         below = ndtr((self.cuts - scores[:, None]) / self.blur)
-        return np.diff(below, axis=1, prepend=0, append=1)
+        return np.asarray(np.diff(below, axis=1, prepend=0, append=1))
 
     def joint_chances(self, scores: Floats, labels: Ints) -> Floats:
         """For each sample and rank, the chance of that true rank together with the given label."""
         count = len(self.cuts) + 1
-        neighbours = np.eye(count, k=1) + np.eye(count, k=-1)
-        slips = neighbours / neighbours.sum(axis=1, keepdims=True)
+        slips = self.slip / 2 * (np.eye(count, k=1) + np.eye(count, k=-1))
+        slips[[0, -1]] *= 2 * self.end_slip
         # A wild label must not be impossible, or one would widen the blur for all.
-        labelling = (1 - self.slip) * np.eye(count) + self.slip * slips + 1e-3
+        labelling = np.diag(1 - slips.sum(axis=1)) + slips + 1e-3
         return np.asarray(self.true_chances(scores) * labelling[:, labels].T)
 
     def knots(self) -> tuple[Floats, Floats]:
@@ -52,18 +54,18 @@ def fit_thresholds(scores: Floats, labels: Ints, count: int) -> Thresholds:
     spread = halves - halves.mean()
 
     def unpack(values: Floats) -> Thresholds:
-        slip, log_blur, shift, stretch, *nudges = values
+        slip, end_slip, log_blur, shift, stretch, *nudges = values
         cuts = np.sort(halves + shift + stretch * spread + nudges) + 1e-3 * spread
-        return Thresholds(cuts, float(np.exp(log_blur)), float(slip))
+        return Thresholds(cuts, float(np.exp(log_blur)), float(slip), float(end_slip))
 
     def cost(values: Floats) -> float:
         thresholds = unpack(values)
         likelihood = thresholds.joint_chances(scores, labels).sum(axis=1)
         surprise = (np.log(thresholds.blur / USUAL_BLUR) / BLUR_DOUBT) ** 2
-        surprise += np.sum((values[2:4] / THRESHOLD_DOUBT) ** 2)
-        surprise += np.sum((values[4:] / (THRESHOLD_DOUBT * USUAL_BLUR)) ** 2)
+        surprise += np.sum((values[3:5] / THRESHOLD_DOUBT) ** 2)
+        surprise += np.sum((values[5:] / (THRESHOLD_DOUBT * USUAL_BLUR)) ** 2)
         return float(surprise / 2 - np.log(likelihood).sum())
 
-    start = [0.1, np.log(USUAL_BLUR), *np.zeros(count + 1)]
-    bounds = [SLIP_RANGE, (-3, 3), *[(None, None)] * (count + 1)]
+    start = [0.1, 0.75, np.log(USUAL_BLUR), *np.zeros(count + 1)]
+    bounds = [SLIP_RANGE, (0.5, 1), (-3, 3), *[(None, None)] * (count + 1)]
     return unpack(minimize(cost, start, bounds=bounds).x)

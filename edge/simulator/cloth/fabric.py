@@ -75,7 +75,7 @@ def on_mat(cloth: Cloth, margin_mm: float) -> Cloth:
 
 def _plain_weave(random: Generator) -> Floats:
     wave = np.sin(np.arange(512) * 2 * np.pi * WEAVE_PHOTO_MM_PER_PX / random.uniform(0.8, 2.4))
-    return np.outer(wave, wave) + 0.5 * smooth_noise((512, 512), 2, random, stretch=3)
+    return np.asarray(np.outer(wave, wave) + 0.5 * smooth_noise((512, 512), 2, random, stretch=3))
 
 
 def _tiled(photo: Image, shape: Shape, mm_per_px: float) -> Floats:
@@ -89,7 +89,7 @@ def _tiled(photo: Image, shape: Shape, mm_per_px: float) -> Floats:
 
 def _blend(under: Floats, colour: tuple[float, ...], cover: Floats) -> Floats:
     share = np.clip(cover, 0, 1, dtype=np.float32)[..., None]
-    return under + share * (np.array(colour, np.float32) - under)
+    return np.asarray(under + share * (np.array(colour, np.float32) - under))
 
 
 def _bands(shape: Shape, pitch_px: float, angle: float) -> Floats:

@@ -56,7 +56,7 @@ class Studio:
             light = cloth.albedo * cv2.merge([diffuse + self.room_light] * 3)
             light += cv2.merge([highlight] * 3)
         if self.defocus_mm:
-            light = cv2.GaussianBlur(light, (0, 0), self.defocus_mm / cloth.mm_per_px)
+            light = np.asarray(cv2.GaussianBlur(light, (0, 0), self.defocus_mm / cloth.mm_per_px))
         return self._expose(light, random)
 
     def _shade(self, cloth: Cloth, azimuth: float) -> tuple[Floats, Floats]:

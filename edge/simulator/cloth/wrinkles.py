@@ -28,8 +28,8 @@ def smooth_noise(shape: Shape, sigma_px: float, random: Generator, stretch: floa
     """Gaussian noise of unit spread, drawn out `stretch` times along a random direction."""
     step = max(1.0, sigma_px / 4)
     side = int(np.hypot(*shape) / step) + 8
-    coarse = random.standard_normal((side, side), np.float32)
-    coarse = cv2.GaussianBlur(coarse, (0, 0), stretch * sigma_px / step, sigmaY=sigma_px / step)
+    white = random.standard_normal((side, side), np.float32)
+    coarse = cv2.GaussianBlur(white, (0, 0), stretch * sigma_px / step, sigmaY=sigma_px / step)
     placing = cv2.getRotationMatrix2D((side / 2, side / 2), random.uniform(0, 180), step)
     placing[:, 2] += (np.array(shape[::-1]) - side) / 2
     noise = cv2.warpAffine(coarse, placing, shape[::-1], flags=cv2.INTER_CUBIC)
@@ -84,7 +84,8 @@ def _creases(shape: Shape, mm_per_px: float, random: Generator) -> Floats:
 def _patches(shape: Shape, mm_per_px: float, random: Generator) -> Floats:
     """Small puckers, strong in some places and faint in others."""
     strength = np.exp(0.45 * smooth_noise(shape, 25 / mm_per_px, random))
-    return strength * smooth_noise(shape, random.uniform(2.5, 4) / mm_per_px, random, stretch=2)
+    puckers = smooth_noise(shape, random.uniform(2.5, 4) / mm_per_px, random, stretch=2)
+    return np.asarray(strength * puckers)
 
 
 def _laundered(shape: Shape, mm_per_px: float, random: Generator) -> Floats:

@@ -26,7 +26,7 @@ def readable_cloth(sweep: Sweep) -> Flags:
     """The cloth, less the parts of a print that are black or blown out under most lights."""
     brightest: Floats = np.max([exposure.light for exposure in sweep.exposures.values()], axis=0)
     seen = 2 * unclipped(sweep).sum(axis=0, dtype=np.uint8) >= len(sweep.exposures)
-    return sweep.cloth & seen & (brightest > sweep.optics.light(BLACK_LEVEL))
+    return np.asarray(sweep.cloth & seen & (brightest > sweep.optics.light(BLACK_LEVEL)))
 
 
 def exposure_fault(sweep: Sweep, readable: Flags) -> str | None:

@@ -141,7 +141,8 @@ def _repeat(spectrum: Floats) -> float:
     """The squared contrast of a regular weave, which is a spike in the spectrum, or 0."""
     power = spectrum.real**2 + spectrum.imag**2
     window_spread = 2.25  # the window shares one frequency's power with its neighbours
-    return window_spread * float(power.max()) * (power.max() > REPEAT_PROMINENCE * power.mean())
+    peak = float(power.max())
+    return window_spread * peak if peak > REPEAT_PROMINENCE * power.mean() else 0.0
 
 
 def _grain(picture: Floats) -> float:

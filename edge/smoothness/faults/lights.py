@@ -171,18 +171,17 @@ class Shading:
         """For each picture, whether it lacks the shading that the other lights predict for it."""
         count = len(self._angles)
         design = np.column_stack([np.ones(count), self._towards])
-        lacking = np.zeros(count, bool)
+        expected, shown = np.zeros((2, count))
         for index, own in enumerate(np.eye(count)):
             if separates_colour(self._angles[:index] + self._angles[index + 1 :]):
                 solver = np.linalg.pinv(design * (1 - own[:, None]))
                 predicted, seen = self._towards[index] @ solver[1:], own - solver[0]
                 strength = predicted @ self._products @ predicted
-                shown = predicted @ self._products @ seen
-                noise = 3 * self._noise * np.linalg.norm(predicted)
-                lacking[index] = (
-                    strength > max(NOTICEABLE, noise) ** 2 and abs(shown) < strength / 6
-                )
-        return lacking & (lacking.sum() == 1)  # deep shadows upset opposite lights alike
+                if strength > max(NOTICEABLE, 3 * self._noise * np.linalg.norm(predicted)) ** 2:
+                    expected[index], shown[index] = strength, predicted @ self._products @ seen
+        lacking = expected * (np.abs(shown) < expected / 6)
+        # Deep shadows upset the prediction too, but in a weak direction, or for two lights alike.
+        return np.asarray(lacking > max(0.3 * expected.max(), 1.5 * np.sort(lacking)[-2]))
 
     def _washed_out(self) -> str | None:
         if self.raking_share < LEAST_RAKING_SHARE:
@@ -207,8 +206,10 @@ class Shading:
 
     def _printed(self) -> str | None:
         """Dye looks the same under both lights, and relief does not."""
-        likeness = self._products[0, 1] / (self._contrast**2 + TINY)
-        expected = max(float(self._towards[0] @ self._towards[1]), 0)
+        cosines = self._towards @ self._towards.T
+        pair = np.unravel_index(np.abs(cosines).argmin(), cosines.shape)
+        likeness = self._products[pair] / (self._contrast**2 + TINY)
+        expected = max(float(cosines[pair]), 0)
         if _is_multicoloured(self._sweep) or (
             self._contrast > max(FAINTEST_PRINT, self._noticeable)
             and (self._misfit > PRINT_MISFIT or likeness > 0.97 + 0.03 * expected)
