@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Flags, Floats, Image
-from hemlight.smoothness.filters import blurred, eroded, mean_inside, shrunk
+from hemlight.smoothness.filters import TINY, blurred, eroded, mean_inside, shrunk
 
 CELLS = 96  # along the longer side
 SAMPLES = 2  # along each side of a cell
@@ -15,7 +15,7 @@ LEAST_CONTRAST = 0.15  # between cloth and mat, as a logarithm
 LEAST_SHARE = 0.04  # of the picture, for the cloth and for the mat
 NARROWEST_MM = 50
 MOST_RIM_COVERED = 0.2  # any more, and what lies along the border is a print
-STILL_LEVELS = 1.0  # shading that is no more than noise
+STILL_LEVELS = 0.2  # shading that is no more than noise
 
 
 def find_cloth(pictures: Collection[Image], mm_per_px: float) -> Image | None:
@@ -65,6 +65,17 @@ def _unlike_the_rim(logs: Floats) -> Flags:
 def _is_flatter(greys: Floats, mat: Flags, cloth: Flags) -> bool:
     """Tells a mat from the plain cloth around a motif, which is as wrinkled as the motif."""
     common = greys.mean(axis=0) + BLACK
-    shading = np.mean([np.abs(each - blurred(each, 3)) for each in (greys + BLACK) / common], 0)
+    relative = (greys + BLACK) / common
     still = STILL_LEVELS / mean_inside(common, mat)
-    return mean_inside(shading, mat) < max(still, 0.4 * mean_inside(shading, cloth))
+    return _shading(relative, mat) < max(still, 0.3 * _shading(relative, cloth))
+
+
+def _shading(pictures: Floats, region: Flags) -> float:
+    """The contrast that is coarser than noise and finer than the light's fall-off."""
+    weight = region.astype(np.float32)
+    covers = {sigma: blurred(weight, sigma) + np.float32(TINY) for sigma in (1, 2)}
+    contrasts = []
+    for picture in pictures:
+        finer, coarser = (blurred(picture * weight, sigma) / covers[sigma] for sigma in covers)
+        contrasts.append(mean_inside(np.abs(finer - coarser), region))
+    return float(np.mean(contrasts))

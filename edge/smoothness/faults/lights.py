@@ -155,17 +155,21 @@ class Shading:
         return None
 
     def _misfaded(self) -> Flags:
+        """For each picture, whether it fades unlike the flat field, or else unlike the others."""
         gradients, doubt = self._rectified.gradients, 2 * self._contrast / self._span_mm
-        if not self._is_stereo:
+        expected = self._rectified.calibrated_gradients
+        # A lamp may be badly aimed, so shading that fits one surface outweighs any fall-off.
+        if self._products.diagonal().min() > self._noticeable**2 and self._misfit < SOME_MISFIT:
+            return np.zeros(len(gradients), bool)
+        if expected is None and not self._is_stereo:
             own = np.sum(gradients * self._towards, axis=1)
             is_clear = own.max() > CLEAR_FALL_OFF / self._span_mm + doubt
             return np.asarray(is_clear & (own < 0.25 * own.max() - doubt / 2))
         strength = self._rectified.fall_off
-        errors = gradients - strength * self._towards
-        misses = np.hypot(*(errors - np.median(errors, axis=0)).T)
-        return np.asarray(
-            self._falls_off & (misses == misses.max()) & (misses > 0.55 * strength + doubt)
-        )
+        errors = gradients - (strength * self._towards if expected is None else expected)
+        misses = np.hypot(*(errors - self._is_stereo * np.median(errors, axis=0)).T)
+        is_worst = misses == misses.max()
+        return np.asarray(self._falls_off & is_worst & (misses > 0.55 * strength + doubt))
 
     def _unshaded(self) -> Flags:
         """For each picture, whether it lacks the shading that the other lights predict for it."""
