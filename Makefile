@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
+# cython-lint finds pycodestyle on the path.
+lint: export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo install test lint types clean
+.PHONY: demo install starter test lint types clean
 
 install: .venv/installed
 
@@ -27,6 +29,12 @@ types: install
 	rm -rf build/types && mkdir -p build/types
 	cp -R edge build/types/hemlight && cp -R native training build/types/hemlight
 	MYPYPATH=build/types $(BIN)/mypy build/types/hemlight
+
+# DATA is the folder of public data sets that docs/accuracy.md lists.
+DATA ?= ../shared/data
+starter: install
+	rm -rf build/pretrained.json build/folds
+	$(BIN)/python -m hemlight.training.garment.starter $(DATA)
 
 clean:
 	rm -rf .venv build native/*.so *.egg-info

@@ -43,7 +43,8 @@ def write_photo(path: Path, image: Image) -> None:
 
 def _as_bgr(photo: PIL.Image.Image) -> Image:
     if photo.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey
-        return cv2.cvtColor((np.asarray(photo) >> 8).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+        grey: Image = (np.asarray(photo) >> 8).astype(np.uint8)
+        return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
     if photo.has_transparency_data:
         white = PIL.Image.new("RGBA", photo.size, "white")
         photo = PIL.Image.alpha_composite(white, photo.convert("RGBA"))

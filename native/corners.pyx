@@ -79,7 +79,8 @@ cdef Corner _weigh(
         distance = hypot(corner.x - outline[other, 0], corner.y - outline[other, 1]) + 1e-12
         if distance < overshoot:
             overshoot, apex = distance, other
-    cdef double allowed = min(overshoot, unit * (BEYOND_CORNER if corner.turn > 0 else BEYOND_NOTCH))
+    cdef double allowed = BEYOND_CORNER if corner.turn > 0 else BEYOND_NOTCH
+    allowed = min(overshoot, allowed * unit)
     x = outline[apex, 0] + (corner.x - outline[apex, 0]) * allowed / overshoot
     y = outline[apex, 1] + (corner.y - outline[apex, 1]) * allowed / overshoot
 
@@ -89,10 +90,12 @@ cdef Corner _weigh(
     # The less sure the vote, the more rumpled the edge, and the less that a slight bend means.
     variance += (distance * spread / (RUMPLED * unit) * max(cos(corner.turn), 0)) ** 2
     # A vote is for a point of the outline, so it is out by as much as the corner is rounded.
-    cdef double doubt = spread * spread + 4 * allowed * allowed, trust = doubt / (doubt + variance)
-    variance = trust * variance + (0.15 * allowed) ** 2 + (0.3 * (overshoot - allowed)) ** 2
+    cdef double rounding = allowed * min(fabs(corner.turn), 1)
+    cdef double doubt = spread * spread + 4 * rounding ** 2, trust = doubt / (doubt + variance)
+    variance += (0.15 * allowed) ** 2 + (0.3 * (overshoot - allowed)) ** 2
     # The narrower a notch, the further a hair's breadth of cloth or shadow moves its tip.
     variance += (HAIR * unit * tan(min(max(-corner.turn / 2, 0), 1.53))) ** 2
+    variance = trust * trust * variance + (1 - trust) ** 2 * (spread * spread + rounding ** 2)
     x, y = vote_x + trust * (x - vote_x), vote_y + trust * (y - vote_y)
     return Corner(x, y, variance, corner.turn, corner.hinge if trust > 0.5 else at)
 

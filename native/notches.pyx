@@ -80,7 +80,9 @@ cdef bint _follow(
     return True
 
 
-cdef float _ridge(const uint8_t[:, :, :] frame, float x, float y, float dx, float dy) noexcept nogil:
+cdef float _ridge(
+    const uint8_t[:, :, :] frame, float x, float y, float dx, float dy
+) noexcept nogil:
     """How much the middle of a line across the gap differs from both its ends, in grey levels."""
     cdef Line line
     cdef int middle = ACROSS // 2, k, channel

@@ -39,7 +39,7 @@ class EmptyTable:
             return picture
         # A shadow or a change of light may fall on a fixture too, so allow it some latitude.
         unchanged = cv2.morphologyEx(~_differs(picture, self._picture, 28), cv2.MORPH_OPEN, _SQUARE)
-        return cv2.copyTo(self._plain, self._fixtures & unchanged, picture.copy())
+        return cv2.copyTo(self._plain, cv2.bitwise_and(self._fixtures, unchanged), picture.copy())
 
 
 def check_picture(picture: Image) -> None:
@@ -99,4 +99,6 @@ def _field(cells: Image, bare: Image) -> Floats:
 
 
 def _differs(one: Image, other: Image, levels: int) -> Image:
-    return ~cv2.inRange(cv2.absdiff(one, other), (0, 0, 0), (levels, levels, levels))
+    return cv2.bitwise_not(
+        cv2.inRange(cv2.absdiff(one, other), (0, 0, 0), (levels, levels, levels))
+    )

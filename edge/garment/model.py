@@ -55,7 +55,7 @@ class TypeModel(msgspec.Struct, frozen=True, omit_defaults=True):
     def __post_init__(self) -> None:
         rows, parts = len(self.crf.unary), len(self.type.parts)
         shapes = [self.crf.unary.shape, self.crf.pairwise.shape]
-        wanted = [(rows, parts), (rows if self.crf.closed else parts, parts)]
+        wanted: list[tuple[int, ...]] = [(rows, parts), (rows if self.crf.closed else parts, parts)]
         if self.votes is not None:
             shapes += [self.votes.weights.shape, self.votes.bias.shape]
             wanted += [(rows - 1, BALLOT * parts), (BALLOT * parts,)]

@@ -35,7 +35,7 @@ def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
 
 
 def _contours(mask: Image) -> tuple[list[Ints], list[Ints]]:
-    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    contours: Sequence[Image] = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     areas = [cv2.contourArea(contour, oriented=True) for contour in contours]
     pairs = list(zip(contours, areas, strict=True))
     pieces = [contour for contour, area in pairs if area < -_SPECK_PIXELS]
@@ -81,7 +81,7 @@ def _filled(pieces: Sequence[Ints], shape: tuple[int, ...]) -> Image:
     return cv2.drawContours(np.zeros(shape, np.uint8), list(pieces), -1, (255,), cv2.FILLED)
 
 
-def _bridges(gaps: Image, labels: Ints, colours: Floats, striped: bool) -> Image:
+def _bridges(gaps: Image, labels: Image, colours: Floats, striped: bool) -> Image:
     """The gaps that run along a good share of one piece, between stripes or between like cloth."""
     count, gap_labels = cv2.connectedComponents(gaps)
     square = np.ones((3, 3), np.uint8)
@@ -98,7 +98,7 @@ def _bridges(gaps: Image, labels: Ints, colours: Floats, striped: bool) -> Image
         joins[gap] = 255 * (
             (striped or (alike and slender)) and shares[gap].max() > _LEAST_SHARE_FACING
         )
-    return joins[gap_labels]
+    return joins.take(np.asarray(gap_labels, int))
 
 
 def _closed_alone(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
@@ -110,7 +110,7 @@ def _closed_alone(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
 def _closed(mask: Image, radius: float) -> Image:
     """Closing by a disc, at a cost that does not grow with it."""
     margin = int(radius) + 2
-    padded = cv2.copyMakeBorder(~mask, *[margin] * 4, cv2.BORDER_CONSTANT, value=(255,))
+    padded = np.pad(~mask, margin, constant_values=255)
     grown = cv2.distanceTransform(padded, cv2.DIST_L2, 5) <= radius
     shrunk = cv2.distanceTransform(grown.view(np.uint8), cv2.DIST_L2, 5) > radius
-    return mask | shrunk[margin:-margin, margin:-margin] * np.uint8(255)
+    return np.where(shrunk[margin:-margin, margin:-margin], np.uint8(255), mask)

@@ -6,7 +6,7 @@ Cloth ends at a sharp edge. A patch of table that merely looks odd fades into th
 import cv2
 import numpy as np
 
-from hemlight.arrays import Floats, Image
+from hemlight.arrays import Flags, Floats, Image
 
 _SQUARE = np.ones((3, 3), np.uint8)
 _LEAST_OPEN = 0.3
@@ -21,7 +21,8 @@ def shadows_in(mask: Image, picture: Image) -> Image:
     smooth = cv2.medianBlur(picture, 3)
     oddness = _oddness(smooth, bare)
     usual = float(np.quantile(oddness[mask > 0], 0.6))
-    sure = cv2.morphologyEx(mask & _where(oddness > _SURE * usual), cv2.MORPH_OPEN, _SQUARE)
+    odd = cv2.bitwise_and(mask, _where(oddness > _SURE * usual))
+    sure: Image = cv2.morphologyEx(odd, cv2.MORPH_OPEN, _SQUARE)
     slopes, broad_slopes = _change(smooth, 3), _change(smooth, 7)
     sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, _SQUARE)
     if not sure_rim.any():
@@ -31,12 +32,12 @@ def shadows_in(mask: Image, picture: Image) -> Image:
     blurred = (slopes < 0.3 * edge) & (slopes < 0.55 * broad_slopes)
     gentle = _where(blurred | (slopes < min(max(grain, 10), 0.45 * edge)))
     beside_cloth = cv2.dilate(sure, _SQUARE, iterations=3)
-    shadows = np.zeros_like(mask)
+    shadows: Image = np.zeros_like(mask)
     for _ in range(2):
         shadows |= _open_patches(
             mask & ~shadows & ~sure & gentle, (~mask | shadows) & gentle, beside_cloth
         )
-    return cv2.dilate(shadows, _SQUARE, iterations=2) & mask & ~sure
+    return cv2.bitwise_and(cv2.dilate(shadows, _SQUARE, iterations=2), cv2.subtract(mask, sure))
 
 
 def _change(picture: Image, side: int) -> Image:
@@ -57,19 +58,15 @@ def _oddness(picture: Image, bare: Image) -> Floats:
 def _open_patches(doubtful: Image, table: Image, beside_cloth: Image) -> Image:
     """The patches that meet the table along much of the rim that cloth does not bound."""
     count, patches = cv2.connectedComponents(doubtful, connectivity=4)
-    rim = doubtful & ~cv2.erode(_filled(doubtful), _SQUARE)
+    contours, _ = cv2.findContours(doubtful, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    rim: Image = cv2.drawContours(np.zeros_like(doubtful), contours, -1, (255,))
     meeting = rim & cv2.dilate(table, _SQUARE)
     met, free = (
         np.bincount(patches[part > 0], minlength=count)
         for part in (meeting, rim & (meeting | ~beside_cloth))
     )
-    return _where(met > _LEAST_OPEN * free + 1)[patches]
+    return _where(met > _LEAST_OPEN * free + 1).take(np.asarray(patches, int))
 
 
-def _filled(mask: Image) -> Image:
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.zeros_like(mask), contours, -1, (255,), cv2.FILLED)
-
-
-def _where(condition: Floats) -> Image:
+def _where(condition: Flags) -> Image:
     return condition.view(np.uint8) * np.uint8(255)

@@ -93,8 +93,8 @@ class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
         if not 3 <= count <= MOST_LANDMARKS or len(set(self.landmarks)) != count:
             raise ValueError(f"a type needs from 3 to {MOST_LANDMARKS} landmarks, each named once")
         if not self.parts:
-            ends = zip(self.landmarks, self.landmarks[1:] + self.landmarks[:1], strict=True)
-            msgspec.structs.force_setattr(self, "parts", tuple(starmap(_part_between, ends)))
+            pairs = zip(self.landmarks, self.landmarks[1:] + self.landmarks[:1], strict=True)
+            msgspec.structs.force_setattr(self, "parts", tuple(starmap(_part_between, pairs)))
         if not len(self.parts) == len(set(self.parts)) == count:
             raise ValueError("a type needs one part for each landmark, each named once")
         has_direction = any(one.across or one.down_to for one in self.measures.values())

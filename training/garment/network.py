@@ -131,11 +131,11 @@ def gradients(network: Network, batch: Sequence[Picture]) -> tuple[float, list[F
             )
             loss += cost
 
-    by_score = by_score.reshape(len(flat), -1)
-    by_feature = (by_score @ network.segment_head.weights.T).reshape(features.shape)
+    by_row = by_score.reshape(len(flat), -1)
+    by_feature = (by_row @ network.segment_head.weights.T).reshape(features.shape)
     by_feature += (by_type @ network.type_head.weights.T)[:, None] / EVEN_SEGMENTS
     slopes = _back_propagate(network.encoder, trace, by_feature * (features > 0))
-    return loss, [*slopes, flat.T @ by_score, by_score.sum(0), pooled.T @ by_type, by_type.sum(0)]
+    return loss, [*slopes, flat.T @ by_row, by_row.sum(0), pooled.T @ by_type, by_type.sum(0)]
 
 
 def part_labels(anchors: Ints, cut: Segments) -> Ints:
@@ -174,7 +174,9 @@ def _landmark_loss(scores: Floats, example: Example, cut: Segments) -> tuple[flo
 
 def _cross_entropy(scores: Floats, truth: Ints | Floats) -> tuple[float, Floats]:
     """Summed over rows. `truth` is a label for each row, or a row of probabilities."""
-    wanted = truth if truth.ndim == 2 else np.eye(scores.shape[1], dtype=np.float32)[truth]
+    wanted = (
+        truth if truth.ndim == 2 else np.eye(scores.shape[1], dtype=np.float32)[truth.astype(int)]
+    )
     chances = softmax(scores)
     return -float((wanted * np.log(chances + 1e-12)).sum()), chances - wanted
 

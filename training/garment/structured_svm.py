@@ -58,7 +58,8 @@ def fit_crf(chains: Sequence[Chain], prior: Crf, c: float, epochs: int, rng: Gen
     one_hot = np.eye(parts)
     share = c / len(chains)
     blocks, block_losses = np.zeros((len(chains), *weights.shape)), np.zeros(len(chains))
-    for step, index in enumerate(np.ravel([rng.permutation(len(chains)) for _ in range(epochs)])):
+    order = [index for _ in range(epochs) for index in rng.permutation(len(chains)).tolist()]
+    for step, index in enumerate(order):
         features, truth = chains[index]
         rival = current.decode(features, (1 - one_hot[truth]) / len(truth))
         corner = share * _advantage(current, features, truth, rival)

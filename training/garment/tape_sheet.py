@@ -44,11 +44,10 @@ def read_tape_sheet(
     try:
         for lines in tables:
             for index, line in enumerate(lines):
-                if photo := next((one for one in line if _PHOTO_HEADING.fullmatch(one.text)), None):
-                    if len({one.text for one in line} - {""}) > 1:
-                        return _read_table(
-                            lines[:index], line, lines[index + 1 :], photo, names, measures
-                        )
+                photo = next((one for one in line if _PHOTO_HEADING.fullmatch(one.text)), None)
+                if photo and len({one.text for one in line} - {""}) > 1:
+                    titles, rows = lines[:index], lines[index + 1 :]
+                    return _read_table(titles, line, rows, photo, names, measures)
         raise HemlightError('no row has the heading "photo" and a measure, such as "length (cm)"')
     except HemlightError as error:
         raise HemlightError(f"{path}: {error}") from error

@@ -64,7 +64,7 @@ class _Teacher:
         self, data: DataSet, base: GarmentModel, scale: Scale, seed: int, say: Callable[[str], None]
     ) -> None:
         self._data, self._base, self._scale, self._seed, self._say = data, base, scale, seed, say
-        self._empty_table = data.empty_table and EmptyTable(read_photo(data.empty_table))
+        self._empty_table = EmptyTable(read_photo(data.empty_table)) if data.empty_table else None
         self._lesson = Lesson(base)
 
     def teach(self) -> Lesson:
@@ -145,7 +145,8 @@ class _Teacher:
         )
         layouts = {photo: self._laid_out(outlines[photo], own) for photo in examples}
         misses = [
-            np.linalg.norm(layout.landmarks - examples[photo].landmarks, axis=1) / layout.root_area
+            np.linalg.norm(layout.landmarks - np.asarray(examples[photo].landmarks), axis=1)
+            / layout.root_area
             for photo, layout in layouts.items()
         ]
         if len(misses) >= FEWEST_LABELLED and np.median(misses, axis=0).max() > 3 * _NEAR_ENOUGH:

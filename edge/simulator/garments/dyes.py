@@ -63,7 +63,7 @@ def _weave(
 ) -> Floats:
     if not weaves:
         return mottle(rng, shape, max(1.5 * px_per_mm, 1))
-    photo = weaves[rng.integers(len(weaves))].astype(np.float32)
+    photo = weaves[int(rng.integers(len(weaves)))].astype(np.float32)
     zoom = rng.uniform(50, 150) * px_per_mm / len(photo)
     tile = cv2.resize(photo, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     tile = (tile - tile.mean()) / tile.std()

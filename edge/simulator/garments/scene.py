@@ -161,7 +161,7 @@ class _Table:
         if grey:
             picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         picture += noise * self._rng.standard_normal(picture.shape, np.float32) + 0.5
-        return np.clip(picture, 0, 255).astype(np.uint8)
+        return np.asarray(np.clip(picture, 0, 255), np.uint8)
 
 
 def _coverage(shape_px: shapely.Geometry, height: int, width: int) -> Floats:
