@@ -11,7 +11,7 @@ from hemlight.smoothness.optics import directions
 from hemlight.smoothness.sweep import Sweep
 
 BLOCK_MM = 5
-MM_PER_DEGREE = 70  # a surface that bent faster would follow the rumples
+MM_PER_DEGREE = 90  # a surface that bent faster would follow the rumples
 HIGHEST_DEGREE = 3
 
 
@@ -53,21 +53,18 @@ def rectify(sweep: Sweep, readable: Flags) -> Rectified:
     """
     angles = tuple(sorted(sweep.exposures))
     surface = _Surface(readable)
-    pictures = np.empty((len(angles), *readable.shape), np.float32)
-    gradients, calibrated_gradients = [], []
-    for angle, picture in zip(angles, pictures, strict=True):
-        light = sweep.exposures[angle].light
-        if sweep.lights_off:
-            light = np.maximum(light - sweep.lights_off.light, 0)
-        logs = surface.logs(light)
-        gradients.append(surface.gradient(logs))
-        if (calibrated := sweep.calibrated_light(angle)) is not None:
-            calibrated_gradients.append(surface.gradient(surface.logs(calibrated)))
-            light = light / calibrated
-            logs = surface.logs(light)
-        np.multiply(light, np.exp(-surface.fitted(logs)), out=picture)
-    calibration = np.array(calibrated_gradients) if calibrated_gradients else None
-    return Rectified(angles, pictures, np.array(gradients), calibration)
+    pictures = np.array([sweep.exposures[angle].light for angle in angles])
+    if sweep.lights_off:
+        pictures = np.maximum(pictures - sweep.lights_off.light, 0)
+    logs = surface.logs(pictures)
+    gradients, calibrated_gradients = surface.gradients(logs), None
+    if (calibrated := sweep.calibrated_lights()) is not None:
+        calibrated_gradients = surface.gradients(surface.logs(calibrated))
+        pictures /= calibrated
+        logs = surface.logs(pictures)
+    for picture, own_logs in zip(pictures, logs, strict=True):
+        picture *= np.exp(-surface.fitted(own_logs))
+    return Rectified(angles, pictures, gradients, calibrated_gradients)
 
 
 class _Surface:
@@ -84,7 +81,7 @@ class _Surface:
         y = ((rows + 0.5) * BLOCK_MM - height / 2) / self._side_mm
         x = ((columns + 0.5) * BLOCK_MM - width / 2) / self._side_mm
 
-        degree = min(HIGHEST_DEGREE, max(1, self._side_mm // MM_PER_DEGREE))
+        degree = min(HIGHEST_DEGREE, 1 + self._side_mm // MM_PER_DEGREE)
         self._terms = np.add.outer(range(degree + 1), range(degree + 1)) <= degree
         self._solver = _solver(polyvander2d(y, x, [degree, degree])[:, self._terms.ravel()])
         self._plane_solver = _solver(np.column_stack([x, y, np.ones_like(x)]))
@@ -93,13 +90,14 @@ class _Surface:
             for side in region.shape
         )
 
-    def logs(self, light: Floats) -> Floats:
-        means = shrunk(light * self._region, BLOCK_MM)[self._blocks] / self._cover
-        # A block that lies in a shadow would otherwise drag the whole surface down.
-        return np.asarray(np.log(means + 0.02 * means.mean() + TINY))
+    def logs(self, pictures: Floats) -> Floats:
+        sums = [shrunk(picture * self._region, BLOCK_MM)[self._blocks] for picture in pictures]
+        means = np.array(sums) / self._cover
+        # A block in shadow would drag the surface down. Its floor follows its dye, so dye cancels.
+        return np.asarray(np.log(means + 0.02 * means.mean(axis=0) + TINY))
 
-    def gradient(self, logs: Floats) -> Floats:
-        return np.asarray(self._plane_solver[:2] @ logs / self._side_mm)
+    def gradients(self, logs: Floats) -> Floats:
+        return np.asarray(logs @ self._plane_solver[:2].T / self._side_mm)
 
     def fitted(self, logs: Floats) -> Floats:
         coefficients = np.zeros(self._terms.shape, np.float32)

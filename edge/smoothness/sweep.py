@@ -124,14 +124,14 @@ class Sweep:
             self.add_lights_off(lights_off)
         return self
 
-    def calibrated_light(self, angle: float) -> Floats | None:
-        """The flat field's light on the grid, or None without one."""
+    def calibrated_lights(self) -> Floats | None:
+        """The flat field's lights on the grid, in order of angle, or None without one."""
         if self.flat_field is None:
             return None
-        light = self._spread(self.flat_field.lights[angle])
+        lights = np.array([self._spread(self.flat_field.lights[a]) for a in sorted(self.exposures)])
         if self.flat_field.lights_off is not None:
-            light = np.maximum(light - self._spread(self.flat_field.lights_off), 0.01 * light)
-        return light
+            lights = np.maximum(lights - self._spread(self.flat_field.lights_off), 0.01 * lights)
+        return lights
 
     def _spread(self, cells: Cells) -> Floats:
         light = self.optics.light(np.maximum(cells, 1))

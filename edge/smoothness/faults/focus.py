@@ -18,7 +18,7 @@ from hemlight.smoothness.sweep import Sweep
 THREAD_CYCLES_PER_MM = (0.33, 0.8)  # any finer, and a sensor's fixed pattern would pass for threads
 THREADS_SHOW_MM_PER_PX = 0.8  # those of any cloth, at this scale or finer
 SECTORS = 4  # of directions, since two lights agree about some threads and disagree about others
-CHANCE = 7.0  # sensor noise shares less than this, over the root of the number of frequencies
+CHANCE = 5.5  # sensor noise shares less than this, over the root of the number of frequencies
 REPEAT_PROMINENCE = 30.0
 ODD_ONE_OUT = 0.35
 

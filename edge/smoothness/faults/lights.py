@@ -175,15 +175,17 @@ class Shading:
         """For each picture, whether it lacks the shading that the other lights predict for it."""
         count = len(self._angles)
         design = np.column_stack([np.ones(count), self._towards])
-        expected, shown = np.zeros((2, count))
+        expected, lacking = np.zeros((2, count))
         for index, own in enumerate(np.eye(count)):
             if separates_colour(self._angles[:index] + self._angles[index + 1 :]):
                 solver = np.linalg.pinv(design * (1 - own[:, None]))
                 predicted, seen = self._towards[index] @ solver[1:], own - solver[0]
                 strength = predicted @ self._products @ predicted
                 if strength > max(NOTICEABLE, 3 * self._noise * np.linalg.norm(predicted)) ** 2:
-                    expected[index], shown[index] = strength, predicted @ self._products @ seen
-        lacking = expected * (np.abs(shown) < expected / 6)
+                    expected[index] = strength
+                    is_unlike = abs(predicted @ self._products @ seen) < strength / 6
+                    is_faint = seen @ self._products @ seen < 0.6 * strength
+                    lacking[index] = strength * (is_unlike and is_faint)
         # Deep shadows upset the prediction too, but in a weak direction, or for two lights alike.
         return np.asarray(lacking > max(0.3 * expected.max(), 1.5 * np.sort(lacking)[-2]))
 
