@@ -39,12 +39,18 @@ def run(arguments: argparse.Namespace) -> Status:
                 print(f"The screen is at {address}", flush=True)
                 host.notify("READY=1")
                 while not stopping.is_set():
-                    for barcode in scanner.scanned() if scanner else ():
-                        with contextlib.suppress(HemlightError):  # it shows as unknown
-                            Desk(station).scan(barcode)
+                    if scanner:
+                        _take_barcodes(scanner, station)
                     station.step()
             station.close()
         except StuckError as error:
             log.error("%s", error)
             os._exit(STUCK_STATUS)  # an ordinary exit would wait for the same driver
     return Status.OK
+
+
+def _take_barcodes(scanner: Scanner, station: Station) -> None:
+    for barcode in scanner.scanned():
+        with contextlib.suppress(HemlightError):  # it shows as unknown
+            Desk(station).scan(barcode)
+    station.notices["scanner"] = None if scanner.connected else "The scanner is not connected"

@@ -1,4 +1,4 @@
-"""`hemlight style`: make a style from a chart, or change one. A running box takes it up."""
+"""`hemlight style`: make a style from a chart, or change one. A box takes it up at its next scan."""
 
 import argparse
 from pathlib import Path
@@ -58,6 +58,7 @@ def run(arguments: argparse.Namespace) -> Status:
     draft = Draft(
         arguments.name,
         models.garment.type_named(arguments.type),
+        str(arguments.chart),
         advisory=tuple(arguments.advisory),
         barcodes=dict(text.rsplit("=", 1) for text in arguments.barcode),
         lowest_grade=arguments.lowest_grade,

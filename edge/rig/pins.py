@@ -9,6 +9,7 @@ import select
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 
 import msgspec
@@ -32,7 +33,7 @@ class PinProcess:
 
     def __init__(self, wiring: Wiring, module: Sequence[str] = ("hemlight.rig.pins",)) -> None:
         self._wiring = Wiring(wiring.lamps, wiring.plc, wiring.trigger, wiring.light)
-        self._command = [sys.executable, "-m", *module]
+        self._command = [sys.executable, "-P", "-m", *module]
         self._child: subprocess.Popen[bytes] | None = None
 
     def exchange(self, orders: Orders) -> PinStatus:
@@ -105,4 +106,6 @@ def _real_pins(_: Wiring) -> Factory:
 
 
 if __name__ == "__main__":
-    serve(_real_pins)
+    # lgpio makes a pipe in the working directory as it is imported.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        serve(_real_pins)

@@ -1,9 +1,10 @@
 """A style: a type of garment, its chart, its barcodes and how smooth it must be."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
+from typing import Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from hemlight.errors import HemlightError
 from hemlight.garment.records import Measure
@@ -37,6 +38,7 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     lowest_grade: float | None = None
     definitions: dict[str, Definition] = {}
     edge_height_mm: tuple[float, float] | None = None
+    from_sample: bool = False
     release: Release | None = None
 
     def __post_init__(self) -> None:
@@ -64,12 +66,29 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         checked = {measure for size in self.chart.sizes.values() for measure in size}
         return checked - set(self.advisory)
 
+    def released(self, release: Release) -> Self:
+        """A sample's chart is the camera's reading of it, so it loses the same bias."""
+        chart = self.chart
+        if self.from_sample:
+            rows = tuple(_less(row, release.biases.get(row.measure or "")) for row in chart.rows)
+            chart = replace(chart, rows=rows)
+        return structs.replace(self, chart=chart, from_sample=False, release=release)
+
     def release_with(self, model: str) -> Release | None:
         """None while the style is in trial, as it is again with a new model or a new measure."""
         release = self.release
         if release and release.model == model and self.binding_measures <= release.biases.keys():
             return release
         return None
+
+
+def _less(row: Row, bias: Bias | None) -> Row:
+    shift_mm = bias.bias_mm if bias else 0
+    written = {
+        size: Limits(*(mm - shift_mm for mm in astuple(limits)))
+        for size, limits in row.written.items()
+    }
+    return replace(row, written=written)
 
 
 def check_grade(grade: float) -> None:

@@ -56,6 +56,7 @@ class Desk:
     def start_shift(self) -> None:
         self._station.shift.ask_for_check()
         self._station.cycle.forget()
+        self._station.cycle.armed = True  # the template may be lying there already
 
     def lay_again(self, number: int) -> None:
         """The next garment is another attempt at this one."""

@@ -104,6 +104,7 @@ def drafted_style(draft: Draft, chart: Chart, earlier: Style | None) -> Style:
         lowest_grade=draft.lowest_grade,
         definitions=draft.definitions or (kept.definitions if kept else {}),
         edge_height_mm=draft.edge_height_mm or (kept.edge_height_mm if kept else None),
+        from_sample=bool(kept and kept.from_sample and draft.file is None),
         release=kept.release if kept else None,
     )
 

@@ -97,11 +97,12 @@ class Station:
         self.last: tuple[Inspection, Style] | None = None
         self.repeats: list[Inspection] | None = None
         """The layings so far, during a check of repeatability."""
+        self.notices: dict[str, str | None] = {}
+        """For the screen, by what they are about."""
         self._version = importlib.metadata.version("hemlight")
         self._requests: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
         self._requests = queue.SimpleQueue()
         self._unproven: set[Trouble] = set()
-        self._set_aside: str | None = None
         self._retry_at = 0.0
 
     # Each of these is loaded when first needed, and again after `reload`.
@@ -110,8 +111,8 @@ class Station:
     def shift(self) -> Shift:
         shift = Shift(self.folder, self.settings.template, self.rig.clock)
         if shift.set_aside:
-            self._set_aside = f"The records were damaged, and were moved to {shift.set_aside}"
-            log.error(self._set_aside)
+            self.notices["records"] = f"The damaged records were moved to {shift.set_aside}"
+            log.error(self.notices["records"])
         return shift
 
     @cached_property
@@ -147,7 +148,8 @@ class Station:
         try:
             if self.rig.clock.now() < self._retry_at:
                 self.rig.clock.sleep(_PAUSE_S)
-                self._show_fault()
+                if "pins" not in self._unproven:
+                    self.rig.show("fault")
             else:
                 self._work()
         except StuckError:
@@ -190,7 +192,7 @@ class Station:
     def close(self) -> None:
         with contextlib.suppress(FaultError):
             self.rig.show("off")
-        with contextlib.suppress(FaultError):
+        with contextlib.suppress(HemlightError, OSError):
             self.pictures.store(self.shift.records, wait=True)
         self.pictures.close()
         self.reload("shift")
@@ -199,11 +201,12 @@ class Station:
     def _work(self) -> None:
         self.rig.show(self.state.signal, self.state.seen_at)
         self._prove_repairs()
-        self.pictures.store(self.shift.records)
+        with _blamed_on("disk"):
+            self.pictures.store(self.shift.records)
         want = self._want()
         if picture := self._watch(want):
             self._show("busy", "busy")
-            self._check_template(*picture) if want else self._inspect(*picture)
+            (self._check_template if want else self._inspect)(*picture)
             want = self._want()
         assert self.sight
         is_refused = want == "unknown_barcode" or (want and not self.sight.empty and self._is_new)
@@ -282,7 +285,8 @@ class Station:
         elif self.repeats is not None and look.findings.measures:
             self.repeats.append(inspection)
         self._show(inspection.lamp, "take_off")
-        self.pictures.store(self.shift.records, wait=True)
+        with _blamed_on("disk"):
+            self.pictures.store(self.shift.records, wait=True)
         self.pictures.draw(inspection, picture, look)
 
     def _terms(self, choice: Choice) -> Terms:
@@ -327,7 +331,7 @@ class Station:
             counts=dict(shift.counts),
             cause_of_ambers=shift.cause_of_ambers,
             repeats=None if self.repeats is None else tuple(self.repeats),
-            warnings=(*filter(None, [self._set_aside]), *self.styles.unreadable),
+            warnings=(*filter(None, self.notices.values()), *self.styles.unreadable),
             seen_at=seen_at,
         )
 
@@ -339,14 +343,10 @@ class Station:
         self.state = replace(self.state, signal="fault", fault=kept)
         self.cycle.lamp = "off"
         self._unproven.add(fault.trouble)
-        self._show_fault()
+        with contextlib.suppress(FaultError):
+            self.rig.show("fault")  # which replaces a dead keeper, whose pins may still be high
         if fault.trouble not in _SEEN_TO_END:
             self._retry_at = self.rig.clock.now() + RETRY_S
-
-    def _show_fault(self) -> None:
-        if self.state.fault and self.state.fault.trouble != "pins":
-            with contextlib.suppress(FaultError):
-                self.rig.show("fault")
 
     def _prove_repairs(self) -> None:
         """After a fault that watching the table cannot show, test the part that had it."""

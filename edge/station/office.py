@@ -82,7 +82,7 @@ class Office:
         if sample.reasons:
             raise HemlightError(f"lay the sample again: {sample.reasons[0]}")
         chart = chart_of_sample(sample.measures, typed_name(size, "a size"), tolerance_mm, unit)
-        self._save(Style(name=name, type=model.type_named(type), chart=chart))
+        self._save(Style(name=name, type=model.type_named(type), chart=chart, from_sample=True))
 
     def trial(self, style: str) -> dict[str, Bias]:
         """Each measure's bias so far, from the last taping of each garment."""
@@ -105,7 +105,7 @@ class Office:
         if wanting := sorted(chosen.binding_measures - biases.keys()):
             raise HemlightError(f"tape {TRIAL_GARMENTS} garments first, for {', '.join(wanting)}")
         release = Release(self._supervisor, self._station.models.name_for(chosen), biases)
-        self._save(msgspec.structs.replace(chosen, release=release))
+        self._save(chosen.released(release))
 
     def withdraw(self, style: str) -> None:
         """Put a style back in trial."""

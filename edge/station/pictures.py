@@ -9,10 +9,8 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Points
-from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.garment.overlay import draw_overlay
-from hemlight.rig.faults import FaultError
 from hemlight.station.entries import Inspection
 from hemlight.station.inspector import Look
 from hemlight.station.records import Records
@@ -60,11 +58,8 @@ class Pictures:
         self.make_room(records, size)
         records.add_picture(number, size)  # first, so that a crash leaves no file uncounted
         self._stored = (self._stored or 0) + size
-        try:
-            for kind, content in files.items():
-                write_file(picture_path(self._folder, number, kind), content)
-        except HemlightError as error:
-            raise FaultError("disk", str(error)) from error
+        for kind, content in files.items():
+            write_file(picture_path(self._folder, number, kind), content)
         self.newest = number
 
     def make_room(self, records: Records, needed: int = 0) -> None:

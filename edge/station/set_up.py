@@ -86,6 +86,7 @@ class SetUp:
         check_bare(picture)
         if not view.markers_path.exists():
             Markers(picture, view.mm_per_px)
+            write_calibration(view.markers_path.with_name("calibration.json"), view.calibration)
             write_photo(view.markers_path, picture)
         if not view.markers.sight(picture).is_sure:
             raise HemlightError(

@@ -36,7 +36,7 @@ def display(state: State, words: Wording) -> Shown:
         else {"done": len(repeats), "of": LAYINGS, "spreads": spreads(repeats)},
         "warnings": [
             *([words.say("run_of_ambers", cause=_named(cause, words))] if cause else []),
-            *state.warnings,
+            *map(words.term, state.warnings),
         ],
     }
 

@@ -118,6 +118,8 @@ class Screen:
         is_first = (area, action) == ("supervisors", "add") and not self._supervisors.exist
         supervisor = "" if is_first else self._supervisors.named_by(request.pin)
         if area == "supervisors":
+            if action not in ("add", "names", "remove"):
+                flask.abort(404)
             return _json(_bound(self._supervisors, action, request.arguments)())
         actor = self._set_up if area == "set_up" else Office(station, supervisor)
         call = _bound(actor, action, request.arguments)
