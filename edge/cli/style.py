@@ -1,4 +1,4 @@
-"""`hemlight style`: make a style from a chart, or change one. A box takes it up at its next scan."""
+"""`hemlight style`: make or change a style. A running box takes it up at its next scan."""
 
 import argparse
 from pathlib import Path

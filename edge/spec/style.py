@@ -1,5 +1,6 @@
 """A style: a type of garment, its chart, its barcodes and how smooth it must be."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import astuple, replace
 from typing import Self
@@ -45,6 +46,10 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         for size in self.barcodes.values():
             if size not in self.chart.sizes:
                 raise HemlightError(f"a barcode is for size {size}, which the chart lacks")
+        for size, measures in self.chart.sizes.items():
+            for name, limits in measures.items():
+                if not all(map(math.isfinite, astuple(limits))):
+                    raise HemlightError(f"the limits of the {name} in size {size} are not numbers")
         if unknown := set(self.advisory) - set(self.chart.measures):
             raise HemlightError(f"a {self.type} has no measure {min(unknown)} to make advisory")
         if self.lowest_grade is not None:

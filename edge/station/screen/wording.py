@@ -20,7 +20,7 @@ class Wording(Struct, frozen=True, forbid_unknown_fields=True):
         return self.messages[key].format(**values)
 
     def term(self, english: str) -> str:
-        return self.terms.get(english, english)
+        return self.terms.get(english) or english
 
 
 def read_wording(translation: Path | None) -> Wording:
@@ -35,7 +35,8 @@ def read_wording(translation: Path | None) -> Wording:
             raise HemlightError(
                 f"{translation}: `{key}` may have only the braces of {english.messages[key]!r}"
             )
-    return Wording(own.format, english.messages | own.messages, own.terms)
+    translated = {key: text for key, text in own.messages.items() if text.strip()}
+    return Wording(own.format, english.messages | translated, own.terms)
 
 
 def _fits(text: str, english: str) -> bool:
