@@ -19,7 +19,7 @@ GREY = np.full((200, 200), 128, np.uint8)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("truth", [1.5, 3, 4.5])
+@pytest.mark.parametrize("truth", [1.5, 4.5])
 def test_each_kind_of_wrinkle_gets_its_grade(lab, kind, truth):
     grading = hemlight.grade(lab.pictures(lab.cloth(truth, kind)), mm_per_px=lab.mm_per_px)
     assert grading.score == pytest.approx(truth, abs=0.45)

@@ -129,7 +129,7 @@ def test_the_default_sees_through_slipped_labels_and_knows_how_sure_it_is():
     fresh, _, truth = archive(2000, seed=9)
     widths = []
     for features, labels, _ in (archive(300, seed) for seed in range(3)):
-        grader = OrdinalGrader(trees=40, leaf_sizes=(8,)).fit(features, labels)
+        grader = OrdinalGrader(trees=40).fit(features, labels)
         low, high = grader.predict_interval(fresh).T
         assert grader.score(fresh, truth) > 0.88
         assert np.mean((low <= truth) & (truth <= high)) > 0.95
