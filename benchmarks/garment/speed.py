@@ -14,10 +14,11 @@ from hemlight.simulator.garments.laying import RANGES, lay_garment
 from hemlight.simulator.garments.scene import Scene, photograph
 
 ROUNDS = 15
+SIZES = ((1920, 1080), (4608, 2592))
 
 
 def run(_data: Path) -> None:
-    for size in ((1920, 1080), (4608, 2592)):
+    for size in SIZES:
         rng = np.random.default_rng(2029)
         times = [
             _times(photograph(lay_garment(name, rng), rng, size, plain=True), name)

@@ -92,9 +92,10 @@ def _field(cells: Image, bare: Image) -> Floats:
     sums = cv2.resize(weighted.astype(np.float32), (columns // 2, rows // 2))
     near = cv2.blur(sums, (3, 3))
     middle = cv2.blur(near, (13, 13))
-    sums = near + 0.02 * middle + 1e-4 * cv2.blur(middle, (41, 41))
-    sums += 1e-7 * np.array(cv2.mean(near), np.float32) + 1e-20
-    field = cv2.cvtColor(sums * (255 / sums[..., 3:]), cv2.COLOR_BGRA2BGR)
+    far = cv2.resize(cv2.blur(cv2.resize(middle, (6, 6)), (5, 5)), near.shape[1::-1])
+    sums = cv2.addWeighted(cv2.scaleAdd(middle, 0.02, near), 1, far, 1e-4, 1e-20)
+    weights = cv2.cvtColor(cv2.extractChannel(sums, 3), cv2.COLOR_GRAY2BGR)
+    field = cv2.divide(cv2.cvtColor(sums, cv2.COLOR_BGRA2BGR), weights, scale=255)
     return np.asarray(cv2.resize(field, (columns, rows)))
 
 

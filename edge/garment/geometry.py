@@ -29,7 +29,7 @@ class Taped(NamedTuple):
 
 def chords(edge: Floats) -> list[complex]:
     count = max(round(len(edge) / _CHORD_POINTS), 1)
-    return edge[np.arange(count + 1) * (len(edge) - 1) // count].tolist()  # type: ignore[no-any-return]
+    return [edge.item(index * (len(edge) - 1) // count) for index in range(count + 1)]
 
 
 def length_of(line: list[complex]) -> float:
@@ -66,6 +66,8 @@ class Tape:
 
     def point(self, name: str) -> tuple[complex, float]:
         indices = self._type.points[name]
+        if len(indices) == 1:
+            return self._landmarks[indices[0]], self._errors[indices[0]]
         error = math.hypot(*(self._errors[index] for index in indices))
         return sum(self._landmarks[index] for index in indices) / len(indices), error / len(indices)
 
@@ -105,15 +107,15 @@ def _crossing(edge: Floats, origin: complex, normal: complex) -> tuple[complex, 
 
     Also the edge's slope there, and how far it had to be extended to reach the line.
     """
-    levels = ((edge - origin) / normal).real
-    nearest = int(np.abs(levels).argmin())
-    local = ((edge[max(nearest - 2, 0) : nearest + 3] - origin) / normal).tolist()
+    turned = (edge - origin) * normal.conjugate()
+    nearest = int(np.abs(turned.real).argmin())
+    local: list[complex] = turned[max(nearest - 2, 0) : nearest + 3].tolist()
     run = local[-1] - local[0]
     slope = run.imag / run.real if abs(run.real) > 0.3 * abs(run.imag) else 0.0
     at_end = nearest in (0, len(edge) - 1)
-    middle = (edge[nearest] - origin) / normal if at_end else sum(local) / len(local)
+    middle = local[min(nearest, 2)] if at_end else sum(local) / len(local)
     aside = middle.imag - slope * max(min(middle.real, 10), -10)
-    return complex(origin + 1j * aside * normal), slope, abs(levels[nearest]) if at_end else 0.0
+    return origin + 1j * aside * normal, slope, abs(middle.real) if at_end else 0.0
 
 
 def _unit(vector: complex) -> complex:

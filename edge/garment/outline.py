@@ -18,7 +18,7 @@ from hemlight.native.notches import deepen_notches
 MOST_THINGS = 3
 SMALLEST_OF_VIEW = 0.004
 SMALLEST_OF_LARGEST = 0.15
-_FAINTEST_STEP = 9
+_FAINTEST_STEP, _CLEAR_STEP = 9, 32
 _MOST_FADING = 0.015
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -77,7 +77,8 @@ def _refined(contour: Ints, frame: Image, chance: Image) -> Outline:
     )
     ranked = np.sort(steps)
     contrast = float(ranked[len(steps) // 2])
-    unseen, fading = (ranked.searchsorted((_FAINTEST_STEP, 0.35 * contrast)) / len(steps)).tolist()
+    weak = min(0.35 * contrast, _CLEAR_STEP)
+    unseen, fading = (ranked.searchsorted((_FAINTEST_STEP, weak)) / len(steps)).tolist()
     points = without_strays(points[steps >= _FAINTEST_STEP]) if unseen < 0.5 else rough
     return Outline(
         points=deepen_notches(frame, points, step),

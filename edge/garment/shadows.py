@@ -15,19 +15,27 @@ _SURE = 0.6
 
 def shadows_in(mask: Image, picture: Image) -> Image:
     """The part of a mask that is near the table's colour and is open to the table."""
+    left, top, width, height = cv2.boundingRect(mask)
+    box = np.s_[max(top - 12, 0) : top + height + 12, max(left - 12, 0) : left + width + 12]
+    shadows = np.zeros_like(mask)
+    shadows[box] = _shadows_in(mask[box], picture[box])
+    return shadows
+
+
+def _shadows_in(mask: Image, picture: Image) -> Image:
     bare = cv2.erode(~mask, _SQUARE)
     if not bare.any():
         return bare
     smooth = cv2.medianBlur(picture, 3)
     oddness = _oddness(smooth, bare)
-    usual = float(np.quantile(oddness[mask > 0], 0.6))
+    usual = float(np.quantile(oddness[mask > 0][::7], 0.6))
     odd = cv2.bitwise_and(mask, _where(oddness > _SURE * usual))
     sure: Image = cv2.morphologyEx(odd, cv2.MORPH_OPEN, _SQUARE)
     slopes, broad_slopes = _change(smooth, 3), _change(smooth, 7)
     sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, _SQUARE)
     if not sure_rim.any():
         return sure_rim
-    edge, grain = np.quantile(slopes[sure_rim > 0], 0.6), np.quantile(slopes[bare > 0], 0.9)
+    edge, grain = np.quantile(slopes[sure_rim > 0], 0.6), np.quantile(slopes[bare > 0][::7], 0.9)
     # A shadow's border may be steep, but it goes on changing where a hem's is over at once.
     blurred = (slopes < 0.3 * edge) & (slopes < 0.55 * broad_slopes)
     gentle = _where(blurred | (slopes < min(max(grain, 10), 0.45 * edge)))

@@ -34,7 +34,8 @@ def read(tmp_path):
         TAPE,
         TAPE.replace("\n", "\r\n").encode("utf-16"),
         "\ufeffTaped on Monday;;\n;;\nPhoto;Length (cm);Top Width [mm]\n1;30,5;200\n\n2;31;n/a\n",
-        "Sizes in cm\nsize,photo,length,top width,notes\nM,C:\\Photos\\01.JPG,30 1/2,200 mm,\nM,02,31,,2\n",
+        "Sizes in cm\nsize,photo,length,top width,notes\n"
+        "M,C:\\Photos\\01.JPG,30 1/2,200 mm,\nM,02,31,,2\n",
     ],
 )
 def test_a_sheet_as_people_save_it_gives_the_same_values(read, tape):
