@@ -10,6 +10,7 @@ from hemlight.cli.output import Status
 from hemlight.cli.places import add_data_option
 from hemlight.errors import HemlightError
 from hemlight.garment.types import Definition
+from hemlight.spec.style import NO_CHART
 from hemlight.station.documents import read_document
 from hemlight.station.drafts import Draft, drafted_style, forecast
 from hemlight.station.site import Folder, Models
@@ -24,7 +25,7 @@ class _Points(msgspec.Struct, forbid_unknown_fields=True):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("--type", required=True, help="the type of garment")
-    parser.add_argument("--chart", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="without one, it is only graded")
     parser.add_argument(
         "--barcode", action="append", default=[], metavar="CODE=SIZE", help="repeatable"
     )
@@ -58,21 +59,22 @@ def run(arguments: argparse.Namespace) -> Status:
     draft = Draft(
         arguments.name,
         models.garment.type_named(arguments.type),
-        str(arguments.chart),
+        arguments.chart and str(arguments.chart),
         advisory=tuple(arguments.advisory),
         barcodes=dict(text.rsplit("=", 1) for text in arguments.barcode),
         lowest_grade=arguments.lowest_grade,
         definitions=arguments.points and read_document(arguments.points, _Points).measures,
         edge_height_mm=arguments.edge_height_mm and tuple(arguments.edge_height_mm),
     )
-    chart = chart_from(arguments, arguments.chart, models.measures_of(draft.type))
+    measures = models.measures_of(draft.type)
+    chart = chart_from(arguments, arguments.chart, measures) if arguments.chart else NO_CHART
     style = drafted_style(draft, chart, styles.by_name.get(draft.style_name))
     ahead = forecast(style, models, [])
     styles.save(style)
 
     is_released = style.release_with(models.name_for(style))
     print(f"Saved {style.name}, in sizes {', '.join(chart.sizes)}.")
-    print("It stays released." if is_released else "It is in trial until ten garments are taped.")
+    print("It stays released." if is_released else "It is in trial until a supervisor releases it.")
     for name, one in ahead.items():
         amber = "advisory" if name in style.advisory else f"{one.amber:.0%} amber"
         print(f"  {name:<16}+/- {one.doubt_mm:4.1f} mm  {amber:<11} from {one.basis}")

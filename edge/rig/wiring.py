@@ -24,7 +24,7 @@ class CameraSettings(Section, frozen=True):
     exposure_us: Annotated[int, Meta(ge=50)] = 10_000
     gain: Annotated[float, Meta(ge=1, le=16)] = 1.0
     colour_gains: tuple[Positive, Positive] = (2.0, 1.8)
-    focus_mm: Positive = 1300
+    focus_mm: Positive = 1180
 
     def __post_init__(self) -> None:
         if self.exposure_us > 1e6 / self.frames_per_second:

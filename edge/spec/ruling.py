@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from hemlight.garment.records import Measure
 from hemlight.spec.style import Style
-from hemlight.spec.verdict import Check, Outcome, checks_of, fitting_sizes, gaps_in, judge
+from hemlight.spec.verdict import Check, Outcome, Verdict, checks_of, fitting_sizes, gaps_in, judge
 
 SMOOTHNESS = "smoothness"
 """Its label, beside those of the measures."""
@@ -59,7 +59,7 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
 def rule(style: Style, size: str, findings: Findings) -> Ruling:
     chart = style.binding_chart
     measures = with_tapes(findings, checks_of(findings.measures, chart.sizes[size]))
-    sizes = judge(measures, chart, size)
+    sizes = Verdict("pass", []) if style.is_only_graded else judge(measures, chart, size)
     outcomes = [(one.measure, one.outcome) for one in checks_of(measures, chart.sizes[size])]
     reasons: dict[Outcome, list[str]] = {"fail": [], "recheck": [], sizes.verdict: sizes.reasons}
     if style.lowest_grade is not None:
@@ -71,13 +71,13 @@ def rule(style: Style, size: str, findings: Findings) -> Ruling:
     def causes(wanted: Outcome) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for name, outcome in outcomes if outcome == wanted))
 
-    is_graded_by_eye = findings.measures and SMOOTHNESS in findings.tapes
+    is_graded_by_eye = SMOOTHNESS in findings.tapes and (findings.measures or style.is_only_graded)
     if findings.mislaid and not (reasons["fail"] or is_graded_by_eye):
         return Ruling("recheck", findings.mislaid, findings.mislaid[:1], "lay_again")
     if reasons["fail"]:
         sure, likely = fitting_sizes(measures, chart, size) if sizes.verdict == "fail" else ([], [])
         return Ruling("fail", tuple(reasons["fail"]), causes("fail"), fits=tuple(sure or likely))
-    if gaps := gaps_in(chart, size):
+    if sizes.verdict == "recheck" and (gaps := gaps_in(chart, size)):
         return Ruling("recheck", tuple(reasons["recheck"]), (gaps[0],), "call_supervisor")
     if reasons["recheck"]:
         return Ruling("recheck", tuple(reasons["recheck"]), causes("recheck"), "tape")

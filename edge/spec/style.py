@@ -17,6 +17,8 @@ from hemlight.spec.trial import Bias
 
 FORMAT = 1
 MAX_NAME_CHARACTERS = 200
+NO_CHART = Chart((Row("sizes", "A1", ("any",), waived=True),), "mm", ())
+"""That of a style that is only graded, whose garments need not be wholly in view."""
 
 
 class Release(Struct, frozen=True):
@@ -54,8 +56,14 @@ class Style(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise HemlightError(f"a {self.type} has no measure {min(unknown)} to make advisory")
         if self.lowest_grade is not None:
             check_grade(self.lowest_grade)
+        elif self.is_only_graded:
+            raise HemlightError("a style needs a chart, or a limit on its smoothness")
         if not all(0 <= mm <= 100 for mm in self.edge_height_mm or ()):
             raise HemlightError("an edge's height and its error must be from 0 to 100 mm")
+
+    @property
+    def is_only_graded(self) -> bool:
+        return not self.chart.measures
 
     @property
     def binding_chart(self) -> Chart:

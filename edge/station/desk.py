@@ -91,7 +91,11 @@ class Desk:
 def to_tape(inspection: Inspection) -> list[str]:
     """The labels that a worker may give a value for: those in doubt, or all in a trial."""
     terms, findings = inspection.terms, inspection.findings
-    if not findings.measures or inspection.purpose == "repeat" or inspection.overrules:
+    if (
+        (terms.limits and not findings.measures)
+        or inspection.purpose == "repeat"
+        or inspection.overrules
+    ):
         return []
     in_trial = inspection.purpose == "trial"
     if inspection.ruling.verdict == "fail" and not (in_trial or findings.tapes):

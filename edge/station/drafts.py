@@ -19,7 +19,7 @@ from hemlight.spec.chart import Chart, decided
 from hemlight.spec.grading import Increments
 from hemlight.spec.lengths import Unit
 from hemlight.spec.sheets import WORKBOOK_SUFFIXES
-from hemlight.spec.style import Style, typed_name
+from hemlight.spec.style import NO_CHART, Style, typed_name
 from hemlight.spec.trial import amber_share, half_width_mm
 from hemlight.station.entries import Inspection
 from hemlight.station.site import Models
@@ -72,7 +72,9 @@ def chart_files(usb: Path) -> list[str]:
 
 def drafted_chart(draft: Draft, usb: Path, earlier: Style | None, models: Models) -> Chart:
     if draft.file is None:
-        if earlier is None or earlier.type != draft.type:
+        if earlier is None:
+            return NO_CHART
+        if earlier.type != draft.type:
             raise HemlightError("choose the chart's file")
         chart = earlier.chart
         return replace(chart, rows=decided(chart.rows, chart.measures, draft.mapped, draft.waived))
@@ -111,6 +113,8 @@ def drafted_style(draft: Draft, chart: Chart, earlier: Style | None) -> Style:
 
 def forecast(style: Style, models: Models, recent: Iterable[Inspection]) -> dict[str, Forecast]:
     """For each measure of the chart, from the best evidence that there is of its interval."""
+    if style.is_only_graded:
+        return {}
     models.garment_for(style)  # which refuses definitions that the type cannot have
     model = models.name_for(style)
     seen = [one.findings.measures for one in recent if one.terms.model == model]

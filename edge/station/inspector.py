@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hemlight.arrays import Image
+from hemlight.arrays import Image, Points
 from hemlight.errors import HemlightError
 from hemlight.garment.reading import measure
 from hemlight.garment.records import Measurement
@@ -22,7 +22,7 @@ MOVED = "garment moved during the sweep"
 GUARD_OPENED = "guard was opened during the sweep"
 OFF_CENTRE = "too little of the garment is under the raking light"
 _MOST_CHANGE = 0.01
-_LEAST_COVER = 0.25
+_LEAST_COVER = 0.4
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,10 @@ class Inspector:
         return style.lowest_grade is not None and bool(self.rig.light.angles)
 
     def inspect(self, style: Style, picture: Image, sight: Sight) -> Look:
-        measurement = measure(
-            picture,
-            style.type,
-            calibration=self.view.calibration_for(style),
-            model=self.models.garment_for(style),
-            empty_table=self.view.empty,
-        )
+        measurement = self._measure(style, picture)
         grading, mislaid = None, tuple(measurement.reasons)
         if self.sweeps(style) and not mislaid:
-            grading, mislaid = self._grade(measurement)
+            grading, mislaid = self._grade(self._outline(measurement, sight))
             with self.rig.frame() as frame:
                 before, sight = sight, self.view.table.look(frame)
             if sight.change_since(before) > _MOST_CHANGE:
@@ -74,12 +68,32 @@ class Inspector:
         self.rig.sweep(self.view.window, take)
         return sweep
 
-    def _grade(self, measurement: Measurement) -> tuple[Grading | None, tuple[str, ...]]:
+    def _measure(self, style: Style, picture: Image) -> Measurement:
+        if style.is_only_graded:
+            return Measurement(style.type, None, [])
+        return measure(
+            picture,
+            style.type,
+            calibration=self.view.calibration_for(style),
+            model=self.models.garment_for(style),
+            empty_table=self.view.empty,
+        )
+
+    def _outline(self, measurement: Measurement, sight: Sight) -> Points:
+        """As measured or, for cloth that was not, roughly as it shows on the thumbnail."""
+        if measurement.parts:
+            return np.concatenate(list(measurement.parts.values()))
+        solid = cv2.morphologyEx(sight.things, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+        contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        zoom = self.view.calibration.image_size[0] / solid.shape[1]
+        return np.asarray((max(contours, key=cv2.contourArea)[:, 0] + 0.5) * zoom - 0.5)
+
+    def _grade(self, outline: Points) -> tuple[Grading | None, tuple[str, ...]]:
         area, (rows, columns) = self.view.graded_area(), self.view.window
-        outline = np.concatenate(list(measurement.parts.values())) - (columns.start, rows.start)
-        cloth = area & cv2.fillPoly(np.zeros_like(area), [outline.round().astype(np.int32)], (1,))
-        whole_px = cv2.contourArea(outline.astype(np.float32))
-        if cv2.countNonZero(cloth) < _LEAST_COVER * min(cv2.countNonZero(area), whole_px):
+        corners = np.round(outline - (columns.start, rows.start)).astype(np.int32)
+        cloth = cv2.bitwise_and(area, cv2.fillPoly(np.zeros_like(area), [corners], (1,)))
+        most_px = min(cv2.countNonZero(area), cv2.contourArea(corners))
+        if cv2.countNonZero(cloth) < _LEAST_COVER * most_px:
             return None, (OFF_CENTRE,)
         try:
             grading = grade_sweep(self.sweep(cloth), self.models.smoothness)

@@ -29,13 +29,17 @@ class Sight:
     at: float
     thumbnail: Image
     """As it would be in the light of the empty table's picture."""
-    cover: float
-    """The share of the view that is not the empty table."""
+    things: Image
+    """A mask of what is not the empty table."""
     reached_into: bool
     """Whether something crosses the edge of the view, as any arm must."""
     still_s: float
     trusted: bool
     """Whether enough of the markers show, each in its place."""
+
+    @property
+    def cover(self) -> float:
+        return _share(self.things)
 
     @property
     def empty(self) -> bool:
@@ -75,7 +79,7 @@ class Table:
         self._last = Sight(
             frame.exposed_at,
             picture,
-            _share(things),
+            things,
             _crosses_edge(things),
             still_s,
             markers.is_sure,

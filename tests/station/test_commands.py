@@ -89,7 +89,7 @@ def test_the_configuration_reads_however_an_editor_saved_it(tmp_path, encoding):
         ("green = 17", "green = 4", "lamps.green is on pin 4, which is high while the Pi starts"),
         ("# strips =", "strips =", "needs top"),
         ("exposure_us = 10000", "exposure_us = 90000", "longer than a frame"),
-        ("focus_mm = 1300", "focus_mm = nan", "camera.focus_mm"),
+        ("focus_mm = 1180", "focus_mm = nan", "camera.focus_mm"),
         ("format = 1", "format = 2", "format 2"),
     ],
 )

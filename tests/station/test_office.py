@@ -130,3 +130,14 @@ def test_the_style_command_moves_a_measure_and_a_running_box_takes_it_up(
     points.write_text('format = 1\n[measures]\nchest = { between = ["elbow", "neck_right"] }')
     assert main(["style", "Moved", *options, "--points", str(points)]) == 2
     assert "elbow" in capsys.readouterr().err
+
+
+def test_a_style_with_no_chart_grades_cloth_of_any_shape(box):
+    with pytest.raises(HemlightError, match="needs a chart, or a limit"):
+        box.office.save_style(Draft("Cloth", "tshirt"))
+    box.office.save_style(Draft("Cloth", "tshirt", lowest_grade=3))
+    box.office.release("Cloth")
+    box.desk.choose("Cloth", "any")
+    for grade, lamp in ((5, "green"), (1, "red")):
+        box.worker.clear(0.3)
+        assert box.inspect(Scene("replica", replica_grade=grade))[0] == lamp

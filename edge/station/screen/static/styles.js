@@ -8,13 +8,14 @@ const GRADES = ["1.5", "2", "2.5", "3", "3.5", "4", "4.5", "5"];
 const UNITS = ["mm", "cm", "in"];
 const MM_PER_UNIT = { mm: 1, cm: 10, in: 25.4 };
 const WAIVE = "-";
+const BLANK = { mapped: {}, waived: [], advisory: [], barcodes: {} };
 
 export async function stylesPanel() {
   const { styles, files, types } = await asSupervisor("office/overview");
   const rows = styles.map(({ draft, released_by }) => [
     draft.name,
     released_by ? `${say("released by")} ${released_by}` : say("in trial"),
-    button(say("Edit"), () => editor({ mapped: {}, waived: [], ...draft }, types)),
+    button(say("Edit"), () => editor({ ...BLANK, ...draft }, types)),
     button(say("Trial"), () => trialPanel(draft.name, released_by)),
   ]);
   openPanel(
@@ -24,19 +25,24 @@ export async function stylesPanel() {
       "div.row",
       button(say("Load a chart from USB"), () => filesPanel(files, types, styles), "button.main"),
       button(say("Make one from a sample"), () => samplePanel(types)),
+      button(say("Smoothness alone"), () => onlyGraded(types)),
     ),
     table(["Style", "", "", ""], rows),
   );
+}
+
+async function onlyGraded(types) {
+  const name = await ask(say("The style's name"));
+  await editor({ ...BLANK, name, type: Object.keys(types)[0], lowest_grade: 3 }, types);
 }
 
 function filesPanel(files, types, styles) {
   const load = async (file) => {
     const value = file.split("/").at(-1).replace(/\.\w+$/, "");
     const name = await ask(say("The style's name"), "text", { value });
-    const blank = { name, mapped: {}, waived: [], advisory: [], barcodes: {} };
     const known = styles.find(({ draft }) => draft.name === name)?.draft;
     const tiles = Object.keys(types).map((type) =>
-      button(say(type), () => editor({ ...blank, ...known, file, type }, types)),
+      button(say(type), () => editor({ ...BLANK, ...known, name, file, type }, types)),
     );
     openPanel(say("What kind of garment?"), stylesPanel, make("div.tiles", tiles));
   };
