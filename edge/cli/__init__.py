@@ -11,6 +11,8 @@ from hemlight.errors import HemlightError
 COMMANDS = {
     "measure": ("hemlight.cli.measure", "measure garments in photos"),
     "train": ("hemlight.training.command", "teach a type of garment from photos and tape values"),
+    "label": ("hemlight.training.label.command", "label, tape or grade a data set, on a page"),
+    "evaluate": ("hemlight.training.evaluate.command", "report how well a model does"),
     "grade": ("hemlight.cli.grade", "grade the smoothness of cloth under raking light"),
     "anchor": ("hemlight.cli.anchor", "tie the smoothness scale to your six replicas"),
     "refine": ("hemlight.training.smoothness.command", "improve that scale with graded specimens"),

@@ -1,0 +1,69 @@
+// The server's last word on the data set, and the requests that change it, sent in order.
+
+import { act, toast } from "../screen/parts.js";
+
+export const session = { state: null, onstate: () => {} };
+
+let queue = Promise.resolve();
+let waiting = 0;
+let wanted = decodeURIComponent(location.hash.slice(1)) || null;
+
+export const inWords = (name) => name.replaceAll("_", " ");
+export const pictureOf = (path, side = 0) => `picture?${new URLSearchParams({ path, side })}`;
+
+/** Do an action. The promise is of whether it was done; if not, the page has said why. */
+export function send(action, args = {}) {
+  const isChange = action !== "state";
+  if (isChange) report("Saving", "busy");
+  waiting += 1;
+  document.body.ariaBusy = "true";
+  return (queue = queue.then(async () => {
+    let isDone = true;
+    try {
+      const showing = wanted;
+      session.state = await act(`act/${action}`, { ...args, showing });
+      if (wanted === showing) wanted = session.state.item.name;
+      if (session.state.message) toast(session.state.message);
+      if (isChange) report("Saved", "pass");
+    } catch (error) {
+      isDone = false;
+      const isStopped = error instanceof TypeError;
+      toast(isStopped ? "hemlight label has stopped: start it again" : error.message);
+      if (isChange) report("Not saved", "fail");
+    }
+    // An earlier answer would put back what the user has moved since.
+    if (--waiting === 0) {
+      if (session.state) session.onstate(session.state);
+      document.body.ariaBusy = "false";
+    }
+    return isDone;
+  }));
+}
+
+/** Do an action to the photo or specimen on show. */
+export const change = (action, args) => send(action, { item: session.state.item.name, ...args });
+
+export function show(name) {
+  wanted = name;
+  return send("state");
+}
+
+/** Go to the next or the last, or with `isSkipped`, to the next that is still to do. */
+export function step(by, isSkipped = () => false) {
+  const { items } = session.state;
+  const at = items.findIndex((item) => item.name === wanted);
+  const ahead = items.map((_, count) => items.at((at + by * (count + 1)) % items.length));
+  return show((ahead.find((item) => !isSkipped(item)) ?? ahead[0]).name);
+}
+
+/** Only the picture that is on show may be changed, not one that is still on its way. */
+export const isSettled = () => session.state?.item.name === wanted;
+
+function report(text, tone) {
+  Object.assign(document.getElementById("saved"), { textContent: text, className: tone });
+}
+
+addEventListener("beforeunload", (event) => {
+  document.activeElement.blur(); // which saves a value that is still being typed
+  if (waiting) event.preventDefault();
+});
