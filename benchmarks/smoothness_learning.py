@@ -22,8 +22,9 @@ from hemlight.training.smoothness.refine import refine
 
 SPECIMENS = 385
 OUTER_FOLDS = 10
-# These two set the difficulty. They were chosen by the published setting's accuracy alone.
-MOVED_SHARE = 0.2
+# The first of these shares at which the published setting reaches its mark sets the difficulty.
+MOVED_SHARES = (0.2, 0.15, 0.1, 0.05)
+PUBLISHED_MARK = 0.8
 SCATTER = 0.12  # how far a specimen's true score may lie from its grade
 
 SHARP_KINDS = ("creases", "crumple")
@@ -59,18 +60,22 @@ def co_occurrence_features(picture, levels=64):
     return features
 
 
-def make_archive(scenes, truth, kinds, labels):
+def make_archive(scenes, truth, kinds):
     """Each specimen as an example under two lights and under four, and its co-occurrences."""
     two, four, co_occurrences = [], [], []
-    for index, (grade, kind, label) in enumerate(zip(truth, kinds, labels, strict=True)):
+    for index, (grade, kind) in enumerate(zip(truth, kinds, strict=True)):
         heights = scenes.heights(grade + scenes.random.uniform(-SCATTER, SCATTER), kind)
         pictures = scenes.pictures(scenes.cloth(heights))
         pair = sweep_of({angle: pictures[angle] for angle in (0, 90)})
-        two.append(make_example(str(index), label, pair))
-        four.append(make_example(str(index), label, sweep_of(pictures)))
+        two.append(make_example(str(index), grade, pair))
+        four.append(make_example(str(index), grade, sweep_of(pictures)))
         rectified = survey(pair).rectified.pictures
         co_occurrences.append(np.mean([co_occurrence_features(each) for each in rectified], axis=0))
     return two, four, np.array(co_occurrences)
+
+
+def labelled(examples, ranks):
+    return [replace(each, grade=GRADES[rank]) for each, rank in zip(examples, ranks, strict=True)]
 
 
 def out_of_fold(predict, folds):
@@ -106,13 +111,19 @@ def default(examples, folds):
 def run(data, seed):
     scenes = Scenes(data, seed, 1)
     true_ranks = np.arange(SPECIMENS) % len(GRADES)
-    ranks = moved(true_ranks, MOVED_SHARE, scenes.random)
-    truth, kinds = np.take(GRADES, true_ranks), [scenes.pick(KINDS) for _ in ranks]
-    two, four, co_occurrences = make_archive(scenes, truth, kinds, np.take(GRADES, ranks).tolist())
+    truth, kinds = np.take(GRADES, true_ranks), [scenes.pick(KINDS) for _ in true_ranks]
+    two, four, co_occurrences = make_archive(scenes, truth.tolist(), kinds)
     masking = np.array([each.features["paper"] for each in two])
-    folds = specimen_folds(ranks, [each.name for each in two], OUTER_FOLDS)
+    for share in MOVED_SHARES:
+        ranks = moved(true_ranks, share, scenes.random)
+        folds = specimen_folds(ranks, [each.name for each in two], OUTER_FOLDS)
+        accuracy = np.mean(published(masking, ranks, folds)[:, 1] == truth)
+        print(f"With {share:.0%} of labels moved, the published setting grades {accuracy:.1%}")
+        if accuracy >= PUBLISHED_MARK:
+            break
+    two, four = labelled(two, ranks), labelled(four, ranks)
 
-    print(f"{SPECIMENS} simulated plain specimens, {MOVED_SHARE:.0%} of training labels moved")
+    print(f"{SPECIMENS} simulated plain specimens, {share:.0%} of training labels moved")
     print(f"{'':42}{'exact':>9}{'0.5':>9}{'1':>9}{'errors':>8}{'CPU s':>7}")
     table = _Table(truth)
     table.add_default("Default, two lights", default(two, folds))
@@ -134,10 +145,9 @@ def run(data, seed):
 
     print("If observers marked sharp wrinkles half a grade lower than their slope warrants:")
     true_ranks = np.maximum(true_ranks - np.isin(kinds, SHARP_KINDS), 0)
-    ranks = moved(true_ranks, MOVED_SHARE, scenes.random)
-    regraded = [replace(each, grade=GRADES[rank]) for each, rank in zip(two, ranks, strict=True)]
+    ranks = moved(true_ranks, share, scenes.random)
     table = _Table(np.take(GRADES, true_ranks))
-    table.add_default("Default, two lights", default(regraded, folds))
+    table.add_default("Default, two lights", default(labelled(two, ranks), folds))
     table.add("MS-SMF, SVM in OCF-LNE", published(masking, ranks, folds)[:, 1])
 
 

@@ -80,7 +80,7 @@ class Studio:
         return (1 - BOUNCE) * lit * np.maximum(facing, 0) + BOUNCE, highlight
 
     def _expose(self, light: Floats, random: Generator) -> Image:
-        signal = light * np.float32(self.exposure)
+        signal = np.maximum(light * np.float32(self.exposure), 0)
         noise = np.empty(signal.size, np.float32)
         cv2.setRNGSeed(int(random.integers(2**31)))  # OpenCV's generator is several times faster
         cv2.randn(noise, np.zeros(1), np.full(1, 1 / self.full_well))
