@@ -12,6 +12,8 @@ from hemlight.spec.chart import Limits
 TRIAL_GARMENTS = 10
 LEAST_DOUBT_MM = 1.5
 """Ten garments cannot show that a tape and a camera agree more closely than this."""
+MOST_EXCUSED_MM = 15.0
+"""One badly laid garment in a trial must not excuse every fold that follows."""
 _Z = statistics.NormalDist().inv_cdf(0.975)
 
 
@@ -24,10 +26,10 @@ class Bias(Struct, frozen=True):
     doubt_mm: float
     """A 95% bound on the next garment's difference, once the bias is taken off."""
     claimed_mm: float
-    """The model's own usual half-width on those garments."""
+    """The widest half-width that the model gave those garments, for which the doubt now stands."""
 
     def corrected(self, reading: Measure) -> Measure:
-        """The tape's doubt replaces the model's usual one. Any more than usual is kept."""
+        """A model that is less sure than it ever was in the trial may have seen a fold."""
         value = round(reading.value_mm - self.bias_mm, 2)
         half = self.doubt_mm + max(half_width_mm(reading) - self.claimed_mm, 0)
         sides = reading.sides and {side: self.corrected(one) for side, one in reading.sides.items()}
@@ -42,13 +44,13 @@ def find_bias(garments: Sequence[Sequence[tuple[Measure, float]]]) -> Bias:
     """From two or more garments, each with a reading and a tape value for each of its sides."""
     pairs = [pair for sides in garments for pair in sides]
     differences = [reading.value_mm - tape_mm for reading, tape_mm in pairs]
-    count = len(garments)
+    count, claims = len(garments), [half_width_mm(reading) for reading, _ in pairs]
     doubt = _student(count - 1) * statistics.stdev(differences) * math.sqrt(1 + 1 / count)
     return Bias(
         garments=count,
         bias_mm=round(statistics.fmean(differences), 2),
         doubt_mm=round(max(doubt, LEAST_DOUBT_MM), 2),
-        claimed_mm=round(statistics.median(half_width_mm(reading) for reading, _ in pairs), 2),
+        claimed_mm=round(min(max(claims), statistics.median(claims) + MOST_EXCUSED_MM), 2),
     )
 
 

@@ -5,7 +5,9 @@ from hemlight.rig.wiring import Trigger
 from hemlight.station.table import Sight
 
 DISTURBED = 0.04
-"""A change, as a share of the garment, after which a pass may be about another one."""
+"""A change, as a share of the garment, after which a pass is no longer about it."""
+REPLACED = 0.5
+"""One after which no verdict is."""
 GONE_S = 1.0
 """A garment that is to be laid again may be off the table this long, and still be the same one."""
 BLIND_S = 2.0
@@ -35,9 +37,10 @@ class Cycle:
                 self.first = None
             return
         self._occupied_at = sight.at
-        if self._inspected and (was_blind or sight.change_since(self._inspected) > DISTURBED):
+        change = sight.change_since(self._inspected) if self._inspected else 0
+        if self._inspected and (was_blind or change > DISTURBED):
             self.armed |= self._expects_again
-            if self.lamp == "pass":
+            if self.lamp == "pass" or change > REPLACED:
                 self.lamp = "off"
 
     def pedal_waits(self, sight: Sight, pedal_at: float) -> bool:

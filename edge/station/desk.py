@@ -10,7 +10,8 @@ from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.sheets import plain
 from hemlight.spec.style import Style, check_grade, typed_name
 from hemlight.station.entries import Inspection
-from hemlight.station.loop import Choice, Station
+from hemlight.station.loop import Station
+from hemlight.station.state import Choice
 
 OPERATOR_BADGE, LOT_TICKET = "OP:", "LOT:"
 _MOST_DISAGREEMENT = 0.15

@@ -6,7 +6,7 @@ import logging
 import queue
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -14,7 +14,6 @@ from hemlight.arrays import Image
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.rig.faults import FaultError, StuckError, Trouble
-from hemlight.rig.keeper import PASS_LEASE_S
 from hemlight.rig.rig import GuardError, Rig
 from hemlight.rig.signals import Signal
 from hemlight.spec.ruling import Findings, rule
@@ -28,6 +27,7 @@ from hemlight.station.repeatability import LAYINGS
 from hemlight.station.settings import Settings
 from hemlight.station.shift import Shift
 from hemlight.station.site import Folder, Models, View
+from hemlight.station.state import Choice, Prompt, State, Want
 from hemlight.station.styles import Styles
 from hemlight.station.table import Sight
 from hemlight.station.template import template_errors_mm
@@ -37,51 +37,11 @@ _PAUSE_S = 0.1
 _SEEN_TO_END: tuple[Trouble, ...] = ("arm", "bumped", "dark", "light", "markers", "pedal")
 """Faults whose end shows in the next frame, with no need to wait and try again."""
 
-Want = Literal[
-    "check_failed", "choose_style", "lay_template", "open_lot", "sign_in", "unknown_barcode"
-]
-Prompt = Literal[
-    Want,
-    "busy",
-    "close_guard",
-    "hands_off",
-    "lay_garment",
-    "nothing_seen",
-    "press_pedal",
-    "take_off",
-]
+_WANTS_TEMPLATE: tuple[Want, ...] = ("lay_template", "check_failed")
+
 Answer = TypeVar("Answer")
 
 log = logging.getLogger("hemlight")
-
-
-@dataclass(frozen=True)
-class Choice:
-    style: Style
-    size: str
-
-
-@dataclass(frozen=True)
-class State:
-    """What the loop last knew, for other threads to show."""
-
-    signal: Signal = "busy"
-    prompt: Prompt = "busy"
-    fault: FaultError | None = None
-    choice: Choice | None = None
-    last: Inspection | None = None
-    pictured: int = 0
-    lot: str = ""
-    operator: str = ""
-    counts: dict[str, int] = field(default_factory=dict)
-    cause_of_ambers: str | None = None
-    repeats: tuple[Inspection, ...] | None = None
-    warnings: tuple[str, ...] = ()
-    seen_at: float = 0.0
-
-    def is_stale(self, now: float) -> bool:
-        """Whether it tells of a pass that the lamp no longer shows."""
-        return self.signal == "pass" and now - self.seen_at > PASS_LEASE_S
 
 
 class Station:
@@ -209,13 +169,16 @@ class Station:
             (self._check_template if want else self._inspect)(*picture)
             want = self._want()
         assert self.sight
-        is_refused = want == "unknown_barcode" or (want and not self.sight.empty and self._is_new)
-        self._show("fault" if is_refused else self.cycle.lamp, want or self._prompt(self.sight))
+        signal: Signal = "fault" if want and self._refuses(want, self.sight) else self.cycle.lamp
+        self._show(signal, want or self._prompt(self.sight))
 
-    @property
-    def _is_new(self) -> bool:
-        """Whether what lies on the table still waits for an answer."""
-        return self.cycle.armed or self.shift.check_is_due(self.view.name)
+    def _refuses(self, want: Want, sight: Sight) -> bool:
+        """Whether to show a worker with no screen that the box will not inspect."""
+        if want == "unknown_barcode":
+            return True
+        if want in _WANTS_TEMPLATE:
+            return not (sight.empty or self.cycle.armed)  # it has looked, and is not content
+        return not sight.empty and self.cycle.armed
 
     def _watch(self, want: Want | None) -> tuple[Image, Sight] | None:
         """Take one frame, and keep a copy if it is the one to inspect."""
@@ -230,7 +193,7 @@ class Station:
             rig.tend_arm()
             if rig.status.pedal_stuck:
                 raise FaultError("pedal", "the pedal has been down for too long")
-            can_inspect = want in ("lay_template", "check_failed") or not (want or self._arm_waits)
+            can_inspect = want in _WANTS_TEMPLATE or not (want or self._arm_waits)
             if can_inspect and self.cycle.fires(sight, rig.status.pedal_at):
                 return frame.pixels.copy(), sight
         return None

@@ -15,7 +15,8 @@ from hemlight.spec.trial import TRIAL_GARMENTS, Bias, find_bias
 from hemlight.spec.verdict import Outcome
 from hemlight.station.drafts import Draft, chart_files, drafted_chart, drafted_style, forecast
 from hemlight.station.entries import Inspection, Overrule, timestamp
-from hemlight.station.loop import Choice, Station
+from hemlight.station.loop import Station
+from hemlight.station.state import Choice
 
 _RECENT = 200
 

@@ -109,3 +109,8 @@ def test_a_sample_still_measures_as_its_own_chart_once_the_bias_is_off():
     style = replace(STYLE, from_sample=True).released(release).released(release)
     assert style.chart.sizes["M"]["chest"] == Limits(496, 486, 506)
     assert STYLE.released(release).chart == STYLE.chart
+
+
+def test_a_fold_in_the_trial_does_not_excuse_later_ones():
+    trial = [[(reading(500, half_mm), 500)] for half_mm in (*[5] * 9, 90)]
+    assert find_bias(trial).corrected(reading(500, 60)) == reading(500, 41.5)

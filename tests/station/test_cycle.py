@@ -202,3 +202,12 @@ def test_opening_the_guard_spoils_the_sweep_and_the_arm_homes_afterwards(grading
     assert box.station.state.prompt == "close_guard"
     box.world.guard_open = False
     assert box.worker.lamp() == "green"
+
+
+def test_red_outlasts_a_hand_but_not_another_garment(start, shirt):
+    box = start(barcode="TEE-L")
+    box.inspect(shirt)
+    for scene, is_lit in ((replace(shirt, hand=True), True), (Scene(Shirt(dye="navy")), False)):
+        box.world.lay(scene)
+        box.worker.wait(0.4)
+        assert box.world.levels[box.settings.plc.failed] == is_lit

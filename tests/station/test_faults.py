@@ -164,6 +164,7 @@ def test_a_check_falls_due_and_a_garment_will_not_do_for_it(start, shirt):
     box.start_shift()
     assert box.station.state.prompt == "lay_garment"
     box.time.sleep(100)
+    box.worker.wait(0.3)
     assert box.inspect(shirt) == ("fault", None)
     box.worker.clear(0.3)
     box.world.lay(Scene("template"))

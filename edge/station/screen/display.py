@@ -7,9 +7,9 @@ from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.verdict import Check
 from hemlight.station.desk import to_tape
 from hemlight.station.entries import Inspection
-from hemlight.station.loop import State
 from hemlight.station.repeatability import LAYINGS, spreads
 from hemlight.station.screen.wording import Wording
+from hemlight.station.state import State
 
 Shown = dict[str, Any]
 

@@ -52,10 +52,13 @@ function filesPanel(files, types, styles) {
 }
 
 async function editor(draft, types) {
-  const change = (changes) => editor({ ...draft, ...changes }, types);
+  // In place, so that a choice made while a preview is on its way builds on the one before.
+  const change = (changes) => editor(Object.assign(draft, changes), types);
+  const previewed = JSON.stringify(draft);
   const preview = await asSupervisor("office/preview_style", { draft }).catch((error) => ({
     problem: error.message,
   }));
+  if (previewed !== JSON.stringify(draft)) return;
   const setting = (label, key, options, read = (value) => value) =>
     make("label", `${say(label)} `, select(options, draft[key]?.toString(), (value) =>
       change({ [key]: value ? read(value) : null })));
