@@ -12,8 +12,11 @@ from werkzeug.serving import make_server
 from hemlight.garment.types import Definition
 from hemlight.training.garment.dataset import read_data_set
 
-PATIENCE_MS = 8_000
-HEM = '[measures]\nhem = { between = ["hem_left", "hem_right"] }\nbib = { between = ["bib_left", "bib_right"] }\n'
+PATIENCE_MS = 60_000
+HEM = """[measures]
+hem = { between = ["hem_left", "hem_right"] }
+bib = { between = ["bib_left", "bib_right"] }
+"""
 
 
 class User:

@@ -1,7 +1,7 @@
 // The list of measures, with a box for each one's tape value.
 
 import { make, named, select } from "../screen/parts.js";
-import { change, inWords, send, session } from "./session.js";
+import { change, inWords, isBusy, send, session } from "./session.js";
 import { ask, askName, importButton, section, tool } from "./widgets.js";
 
 const MM_PER_UNIT = { cm: 10, in: 25.4, mm: 1 };
@@ -44,7 +44,7 @@ function row(item, { name, definition, is_removable }, unit, disabled) {
     const isSaved = await send("tape", { item, name, text, unit });
     box.ariaInvalid = String(!isSaved);
     if (isSaved && box.value === text) box.defaultValue = text;
-    update(session.state);
+    if (!isBusy()) update(session.state);
   };
   box.onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== "Escape") return;

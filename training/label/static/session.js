@@ -6,6 +6,7 @@ export const session = { state: null, onstate: () => {} };
 
 let queue = Promise.resolve();
 let waiting = 0;
+let latest = null;
 let wanted = decodeURIComponent(location.hash.slice(1)) || null;
 
 export const inWords = (name) => name.replaceAll("_", " ");
@@ -21,9 +22,9 @@ export function send(action, args = {}) {
     let isDone = true;
     try {
       const showing = wanted;
-      session.state = await act(`act/${action}`, { ...args, showing });
-      if (wanted === showing) wanted = session.state.item.name;
-      if (session.state.message) toast(session.state.message);
+      latest = await act(`act/${action}`, { ...args, showing });
+      if (wanted === showing) wanted = latest.item.name;
+      if (latest.message) toast(latest.message);
       if (isChange) report("Saved", "pass");
     } catch (error) {
       isDone = false;
@@ -31,9 +32,10 @@ export function send(action, args = {}) {
       toast(isStopped ? "hemlight label has stopped: start it again" : error.message);
       if (isChange) report("Not saved", "fail");
     }
-    // An earlier answer would put back what the user has moved since.
+    // An earlier answer would put back what the user has moved since. The page changes a copy,
+    // so that a change which was refused does not stay on show.
     if (--waiting === 0) {
-      if (session.state) session.onstate(session.state);
+      if (latest) session.onstate((session.state = structuredClone(latest)));
       document.body.ariaBusy = "false";
     }
     return isDone;
@@ -58,6 +60,8 @@ export function step(by, isSkipped = () => false) {
 
 /** Only the picture that is on show may be changed, not one that is still on its way. */
 export const isSettled = () => session.state?.item.name === wanted;
+
+export const isBusy = () => waiting > 0;
 
 function report(text, tone) {
   Object.assign(document.getElementById("saved"), { textContent: text, className: tone });

@@ -1,0 +1,1 @@
+"""`hemlight evaluate`: how well a model does on samples that it was not trained on."""
