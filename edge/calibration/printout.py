@@ -34,6 +34,10 @@ def board_pdf(board: Board, paper: str, caption: str) -> bytes:
 
 
 def markers_pdf(paper: str) -> bytes:
+    return _pdf(markers_page(paper), "Hemlight table markers")
+
+
+def markers_page(paper: str) -> PIL.Image.Image:
     """The table's four markers, each in a line to cut along."""
     page = _blank(paper)
     for index, marker in enumerate(MARKER_IDS):
@@ -44,7 +48,7 @@ def markers_pdf(paper: str) -> bytes:
         PIL.ImageDraw.Draw(page).rectangle(box, outline="black", width=2)
     caption = "Cut out, and fix one in each corner of the table, beside the mat."
     _write(page, (page.width // 2, 20 * _PX_PER_MM), caption)
-    return _pdf(page, "Hemlight table markers")
+    return page
 
 
 def board_page(board: Board, paper: str, caption: str) -> PIL.Image.Image:

@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from hemlight.cli.output import Status, print_json, worst
 from hemlight.errors import HemlightError
-from hemlight.simulator.rig.box import CONFIGURATION, PIN, SimulatedBox
+from hemlight.simulator.rig.box import BARCODE, CONFIGURATION, PIN, SimulatedBox
 from hemlight.simulator.rig.line import Line
 from hemlight.simulator.rig.world import Scene, Shirt
 from hemlight.station.screen.server import Screen
@@ -83,6 +83,11 @@ def _perform(box: SimulatedBox, shirts: Iterable[Shirt], rng: Generator) -> None
     """Work at a person's pace: lay a folded garment again, and tape what is in doubt."""
     box.time.paced, worker = True, box.worker
     for shirt in shirts:
+        # Whoever is watching may have started a shift, or opened a lot.
+        if box.station.state.prompt == "lay_template":
+            box.start_shift()
+        if box.station.choice is None:
+            box.desk.scan(BARCODE)
         for attempt, folded in enumerate([rng.random() < _FOLDED_SHARE, False]):
             box.world.lay(Scene(shirt, attempt, folded=folded, hand=True))
             worker.wait(0.6)
