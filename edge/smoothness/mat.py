@@ -20,6 +20,8 @@ STILL_LEVELS = 0.2  # shading that is no more than noise
 
 def find_cloth(pictures: Collection[Image], mm_per_px: float) -> Image | None:
     """A mask of the one piece that lies on a plain, flat mat, or None if there is no such mat."""
+    if len(pictures) < 2:  # one picture cannot show what is flat
+        return None
     cells = np.array([_cells(picture) for picture in pictures])
     unlike = _unlike_the_rim(np.log(cells.mean(axis=0) + BLACK))
     closed = cv2.morphologyEx(unlike.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))

@@ -35,6 +35,7 @@ def test_plain_cloth_around_a_motif_is_not_a_mat(lab):
     cloth = lab.cloth(2.5, "patches")
     cloth.albedo[70:230, 70:230] *= 0.3
     assert lab.grade(lab.pictures(cloth)).wrinkles.relief.graded.shape == (180, 180)
+    assert lab.grade(lab.pictures(cloth, (0,))).wrinkles.relief.graded.shape == (180, 180)
 
 
 @pytest.mark.parametrize("truth", [3.5, 5])
