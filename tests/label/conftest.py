@@ -90,7 +90,7 @@ class Aprons:
 
 @pytest.fixture
 def aprons(tmp_path):
-    return Aprons(tmp_path)
+    return Aprons(tmp_path / "aprons")
 
 
 @pytest.fixture

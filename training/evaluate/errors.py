@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,7 +55,7 @@ class Errors:
     @classmethod
     def mean(cls, rows: Sequence[Self]) -> Self:
         """Each measure counts once, as in the paper."""
-        means = {}
+        means: dict[str, Any] = {}
         for name in vars(rows[0]).keys() - {"count"}:
             known = [value for row in rows if (value := getattr(row, name)) is not None]
             means[name] = np.mean(known, axis=0).tolist() if known else None

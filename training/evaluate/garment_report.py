@@ -28,9 +28,11 @@ from hemlight.training.evaluate.errors import (
 from hemlight.training.evaluate.garment_trials import GarmentTrials
 from hemlight.training.evaluate.labels import Agreement, agreement
 from hemlight.training.evaluate.page import MOST_WORST, Report, embedded, heatmap, render
+from hemlight.training.evaluate.published import cross_validate_published
 from hemlight.training.evaluate.weights import crf_pictures, lasso_picture
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.suspects import misplaced, mistaped
+from hemlight.training.garment.teach import UNTAPED
 
 _MAGENTA = (255, 0, 255)
 _MARGIN = 0.15
@@ -53,7 +55,7 @@ class Entry:
 def choose_entries(
     trials: GarmentTrials, bundle: Path | None, in_service: Path | None, published: bool
 ) -> list[Entry]:
-    """The new model first. With no bundle, or one that knows these photos, it is cross-validated."""
+    """The new model first. Unless it is a bundle new to these photos, it is cross-validated."""
     name = trials.data.type.name
     old = read_model(in_service)
     new = _as_it_stands(trials, who.NEW, bundle) if bundle else None
@@ -67,9 +69,9 @@ def choose_entries(
     if name in old.types:
         entries.append(_as_it_stands(trials, who.IN_SERVICE, in_service))
     if published:
-        results, last = trials.cross_validate_published()
+        results, last = cross_validate_published(trials)
         basis = who.cross_validated(len(trials.folds()), "garments")
-        basis += " It refuses nothing, and needs the garments upright in the photos."
+        basis += " It refuses nothing, and is given each garment already turned upright."
         contender = Contender(who.PUBLISHED, basis, results)
         entries.append(_entry(trials, contender, last, "the published method, in the last fold"))
     return entries
@@ -82,10 +84,13 @@ def _as_it_stands(trials: GarmentTrials, title: str, bundle: Path | None) -> Ent
     own, results = model.types[name], trials.score(model)
     basis, cautions = who.as_it_stands(bundle, trials.has_taught(own))
     if bundle and not cautions:
-        cautions.append(
-            f"A bundle does not list the photos that it was trained on. The figures of "
-            f"{bundle.name} hold only if none of these garments was among them."
-        )
+        basis += " Its figures hold only if none of these garments taught it."
+        if trials.may_have_taught(own):
+            cautions.append(
+                f"{bundle.name} was fitted to just these sizes, so perhaps to these garments."
+            )
+        elif own.specialist and all(one == UNTAPED for one in own.regressions.values()):
+            cautions.append(f"Nothing in {bundle.name} can show whether these photos taught it.")
     return _entry(trials, Contender(title, basis, results, cautions), own, who.name_of(bundle))
 
 

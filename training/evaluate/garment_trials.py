@@ -13,24 +13,18 @@ from hemlight.calibration.scale import Scale
 from hemlight.errors import HemlightError
 from hemlight.files import read_file
 from hemlight.garment.background import EmptyTable
-from hemlight.garment.dimensions import Dimensions
-from hemlight.garment.landmarks import Layout, locate
-from hemlight.garment.measures import estimate
 from hemlight.garment.model import GarmentModel, TypeModel, starter_model
 from hemlight.garment.reading import PIXELS, Reading, measure, read_garment
 from hemlight.garment.records import Measurement
 from hemlight.photos import MAX_MEGABYTES, read_photo
 from hemlight.training.garment.dataset import DataSet
-from hemlight.training.garment.examples import Example
-from hemlight.training.garment.labeller import fit_published
-from hemlight.training.garment.tape import fit_to_tape
 from hemlight.training.garment.teach import teach
 from hemlight.training.smoothness.folds import specimen_folds
 
 Results = dict[Path, Measurement]
 _FEWEST_TO_TELL_APART = 3
 """So many equal tape values are taken for one garment, laid again."""
-_SAME_SIZE = 1e-9
+_SAME_SIZE, _LIKE_SIZE = 1e-9, 3e-3
 
 
 class GarmentTrials:
@@ -40,7 +34,7 @@ class GarmentTrials:
         if data.tapes and scale is None:
             raise HemlightError("tape values need a scale: give --mm-per-px or --calibration")
         self.data, self.scale, self._most_folds = data, scale, folds
-        self._seed, self._say = seed, say
+        self.seed, self._say = seed, say
         self.photos = [one for one in data.photos if one in data.landmarks or one in data.tapes]
         if not self.photos:
             raise HemlightError(f"{data.folder} has no photo with landmarks or tape values")
@@ -73,51 +67,33 @@ class GarmentTrials:
         sizes = [reading.layout.root_area for reading in self.readings.values()]
         return bool(np.isclose(np.array(ends)[:, None], sizes, rtol=_SAME_SIZE, atol=0).any())
 
+    def may_have_taught(self, own: TypeModel) -> bool:
+        """Whether its sizes span what these do, as after a small change of scale or of version."""
+        sizes = [one.layout.root_area for one in self.readings.values() if not one.reasons]
+        span = min(sizes, default=0), max(sizes, default=0)
+        return any(np.allclose(one.sizes_mm, span, _LIKE_SIZE) for one in own.regressions.values())
+
     def folds(self) -> list[list[Path]]:
         """Each fold's photos. Those of one garment stay together."""
         is_labelled = [photo in self.data.landmarks for photo in self.photos]
-        folds = specimen_folds(is_labelled, self._garments(), self._most_folds, self._seed)
+        folds = specimen_folds(is_labelled, self._garments(), self._most_folds, self.seed)
         return [[self.photos[index] for index in held] for _, held in folds]
 
     def cross_validate(self) -> tuple[Results, TypeModel]:
         """The results, and the last fold's model."""
         results: Results = {}
         self.readings.clear()
-        for number, (held, rest) in enumerate(splits := list(self._splits()), 1):
+        for number, (held, rest) in enumerate(splits := list(self.splits()), 1):
             self._say(f"Training without fold {number} of {len(splits)}")
             try:
-                model = teach(rest, starter_model(), self.scale, self._seed).model
+                model = teach(rest, starter_model(), self.scale, self.seed).model
             except HemlightError as error:
                 raise HemlightError(f"with fold {number} held out, {error}") from error
             results |= self.score(model, held)
         return {photo: results[photo] for photo in self.photos}, model.types[self.data.type.name]
 
-    def cross_validate_published(self) -> tuple[Results, TypeModel]:
-        """The same for the paper's method, on the outlines that an earlier score has found."""
-        results: Results = {}
-        scale, garment_type = self.scale or PIXELS, self.data.type
-        shapes = {photo: reading.shape for photo, reading in self.readings.items()}
-        extrema = max(30, 10 * len(garment_type.parts) // 3)  # 40 for jackets and 30 for pants
-        for held, rest in self._splits():
-            examples = [
-                Example.labelled(shapes[photo].points, garment_type, scale.to_mm(landmarks))
-                for photo, landmarks in rest.landmarks.items()
-                if photo in shapes
-            ]
-            if not examples:
-                raise HemlightError("--published needs landmarks on more photos")
-            own = fit_published(garment_type, examples, extrema, np.random.default_rng(self._seed))
-            taped = [photo for photo in rest.tapes if photo in shapes]
-            layouts = [locate(shapes[photo], own) for photo in taped]
-            own = fit_to_tape(own, layouts, [rest.tapes[photo] for photo in taped])
-            results |= {
-                photo: _unchecked(locate(shapes[photo], own), own, scale)
-                for photo in held
-                if photo in shapes
-            }
-        return results, own
-
-    def _splits(self) -> Iterator[tuple[list[Path], DataSet]]:
+    def splits(self) -> Iterator[tuple[list[Path], DataSet]]:
+        """Each fold's photos, and the data set without them."""
         data = self.data
         if len(folds := self.folds()) < 2:
             raise HemlightError("cross-validation needs photos of two garments or more")
@@ -137,11 +113,3 @@ class GarmentTrials:
             links += [(index, first_with.setdefault(sign, index)) for sign in signs]
         graph = coo_array((np.ones(len(links)), np.transpose(links)), (len(self.photos),) * 2)
         return list(connected_components(graph, directed=False)[1])
-
-
-def _unchecked(layout: Layout, own: TypeModel, scale: Scale) -> Measurement:
-    """The published method refuses nothing."""
-    places = scale.to_px(layout.landmarks).tolist()
-    landmarks = {name: (x, y) for name, (x, y) in zip(own.type.landmarks, places, strict=True)}
-    measures = estimate(Dimensions(layout), own, 0, scale.relative_error)
-    return Measurement(own.type.name, None, [], landmarks, measures)

@@ -113,7 +113,7 @@ def smoothness_report(
         worst=list(_worst(new, trials)),
     )
     figures = {
-        "specimens": len(results),
+        "layings": len(results),
         "models": {one.contender.title: _figures(one) for one in entries},
         "difference": gap,
         "limits": limits,

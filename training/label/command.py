@@ -6,7 +6,7 @@ import webbrowser
 from pathlib import Path
 from typing import Any
 
-import waitress
+from waitress.server import create_server
 
 from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> Status:
         else Garments(folder, read_model(arguments.model), data_set_scale(arguments))
     )
     try:
-        server: Any = waitress.create_server(
+        server: Any = create_server(
             make_app(folder, actions),
             host="127.0.0.1",
             port=arguments.port,

@@ -40,9 +40,11 @@ class Garments:
         """The data set, and one photo of it: by default, the first that is not labelled."""
         files = self._files()
         if item not in files.photos:
-            waiting = [name for name, path in files.photos.items() if not files.marks.get(path)]
-            begun = [name for name, path in files.photos.items() if path in files.marks]
-            item = [*(waiting if files.labelled else begun), *files.photos][0]
+            waiting = {
+                name: path for name, path in files.photos.items() if path not in files.labelled
+            }
+            begun = [name for name, path in waiting.items() if files.marks.get(path)]
+            item = [*begun, *waiting, *files.photos][0]
         shown: dict[str, Any] = {"name": item}
         try:
             shown |= self._view(files, files.photo(item)).shown()
@@ -136,6 +138,8 @@ class Garments:
     ) -> None:
         """Each end is the name of a point, or where an edge was clicked."""
         files, name = self._files(), as_name(name)
+        if name in files.type_file.own_measures:
+            raise HemlightError(f"{name} is already drawn: remove it first, or use another name")
         view = self._view(files, files.photo(item))
         files.type_file.set_measure(name, _drawn(view, kind, ends))
         self.journal.record(f"draw {name}", item, files.type_file.rewritten())

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from hemlight.errors import HemlightError
 from hemlight.spec.sheets import as_text
@@ -40,6 +41,8 @@ class LandmarksFile:
                 try:
                     row = msgspec.json.decode(line, type=_Row, strict=False)
                     photo = names.find(row.photo)
+                    if not np.isfinite([*row.landmarks.values()]).all():
+                        raise HemlightError("a landmark is not at a finite place")
                 except (HemlightError, msgspec.DecodeError) as error:
                     raise HemlightError(f"{folder / name}, line {number}: {error}") from error
                 self._lines.append((photo, line))
@@ -58,7 +61,8 @@ class LandmarksFile:
             marks = changed.get(photo, self.marks.get(photo, {}))
             if photo in changed:
                 row: dict[str, Any] = json.loads(line)
-                row["landmarks"] = {name: [round(at, 2) for at in marks[name]] for name in marks}
+                names = [name for name in dict.fromkeys([*landmarks, *marks]) if name in marks]
+                row["landmarks"] = {name: [round(at, 2) for at in marks[name]] for name in names}
                 line = json.dumps(row) if marks or len(row) > 2 else ""
             is_whole = marks.keys() == set(landmarks) and len(marks) >= 3
             texts[LANDMARKS_FILE if is_whole else UNFINISHED_FILE] += line and f"{line}\n"

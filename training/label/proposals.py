@@ -10,6 +10,7 @@ import numpy as np
 from hemlight.arrays import Points
 from hemlight.garment.landmarks import as_seen_by, describe, locate
 from hemlight.garment.model import GarmentModel, TypeModel
+from hemlight.garment.segments import root_area
 from hemlight.garment.types import GarmentType
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.network import Picture
@@ -20,6 +21,8 @@ FEWEST_TO_LEARN = 5
 MOST_ALIGNED = 20
 _GROWTH = 1.25
 """It learns again once there are this many times the labels."""
+_NEAR_ENOUGH = 0.02
+"""As a share of the square root of the area."""
 
 Examples = Callable[[int | None], Sequence[Example]]
 """The newest so many labelled outlines, or all. Each may need its photo read."""
@@ -49,8 +52,7 @@ class Proposer:
             own, count = self._learned
             if labelled >= FEWEST_TO_LEARN:
                 return Proposal(self._located(own, outline), f"learned from {count} photos")
-        known = self._model.types.get(garment_type.name)
-        if known and known.type.landmarks == garment_type.landmarks:
+        if known := self._known(garment_type):
             return Proposal(self._located(known, outline), "the model's own")
         if guides := examples(MOST_ALIGNED):
             photos = f"{len(guides)} photo{'s' * (len(guides) > 1)}"
@@ -67,9 +69,24 @@ class Proposer:
             self._learner.start()
 
     def _learn(self, examples: Examples) -> None:
-        if len(lesson := examples(None)) >= FEWEST_TO_LEARN:
+        if len(lesson := examples(None)) >= FEWEST_TO_LEARN and not self._is_known_well(lesson):
             own = learn_type(lesson, self._others, self._model.shared.encoder, seed=0)
             self._learned = own, len(lesson)
+
+    def _known(self, garment_type: GarmentType) -> TypeModel | None:
+        own = self._model.types.get(garment_type.name)
+        return own if own and own.type.landmarks == garment_type.landmarks else None
+
+    def _is_known_well(self, lesson: Sequence[Example]) -> bool:
+        """A few labels cannot improve on a model that already finds them."""
+        if not (lesson[0].type and (known := self._known(lesson[0].type))):
+            return False
+        misses = [
+            np.linalg.norm(self._located(known, one.outline) - np.asarray(one.landmarks), axis=1)
+            / root_area(one.outline)
+            for one in lesson
+        ]
+        return bool(np.median(misses, axis=0).max() < _NEAR_ENOUGH)
 
     @functools.cached_property
     def _others(self) -> list[Picture]:

@@ -23,7 +23,7 @@ class Specimen:
 
 
 def holds_specimens(root: Path) -> bool:
-    names = (path.stem.strip().lower() for path in islice(root.rglob("*"), _MOST_LOOKED_AT))
+    names = (path.stem.strip().lower() for path in islice(root.glob("*/**/*"), _MOST_LOOKED_AT))
     return not (root / TYPE_FILE).exists() and any(map(LIGHT.fullmatch, names))
 
 

@@ -50,7 +50,8 @@ class TypeFile:
         measures = self._document.setdefault("measures", tomlkit.table())
         if name not in measures:
             measures[name] = tomlkit.inline_table()
-        entry, fields = measures[name], msgspec.json.decode(msgspec.json.encode(definition))
+        entry, written = measures[name], msgspec.json.decode(msgspec.json.encode(definition))
+        fields = {key: value for key, value in written.items() if value}
         for key in entry.keys() - fields.keys():
             del entry[key]
         entry.update({key: value for key, value in fields.items() if entry.get(key) != value})

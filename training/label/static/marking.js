@@ -2,7 +2,7 @@
 
 import { toast } from "../screen/parts.js";
 import { change, inWords, isSettled, session, step } from "./session.js";
-import { nearest, snapped } from "./snap.js";
+import { snapped } from "./snap.js";
 import { distance, shape, stage } from "./stage.js";
 import { askName } from "./widgets.js";
 
@@ -71,9 +71,11 @@ function points() {
 
 function pointNear(place) {
   const all = points();
-  const best = nearest([[Infinity, Infinity], ...Object.values(all)], place);
-  const isNear = distance(best, place) * stage.zoom <= GRAB_PX;
-  return isNear ? Object.keys(all).find((name) => all[name] === best) : null;
+  const apart = (name) => distance(all[name], place) * stage.zoom;
+  const near = Object.keys(all).filter((name) => apart(name) <= GRAB_PX);
+  // Of two that lie on one another, the one that was chosen in the list comes away.
+  const rank = (name) => apart(name) - (name === marking.chosen ? GRAB_PX / 3 : 0);
+  return near.sort((one, other) => rank(one) - rank(other))[0] ?? null;
 }
 
 export function grab(place) {
@@ -149,9 +151,10 @@ export function draw() {
   );
 }
 
-/** Short of the middle, where lines often cross. */
+/** Past the middle, where lines often cross. */
 function partWay(run) {
-  return run.length > 2 ? run[run.length >> 1] : mean([run[0], run[0], run[1]]);
+  const [start, end] = run;
+  return run.length > 2 ? run[run.length >> 1] : mean([start, start, end, end, end]);
 }
 
 const words = (text, [x, y]) => shape("text", { x, y }, text);

@@ -16,7 +16,7 @@ export function snapped(point, { outline, corners }, event) {
   return within(corners, CORNER_PX) ?? within(feet, EDGE_PX) ?? point;
 }
 
-export const nearest = (points, to) =>
+const nearest = (points, to) =>
   points.reduce((best, point) => (distance(point, to) < distance(best, to) ? point : best));
 
 function foot([x, y], [ax, ay], [bx, by]) {

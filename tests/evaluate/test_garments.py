@@ -1,0 +1,145 @@
+"""Simulated skirts, whose tape reads 8 mm more than their hems."""
+
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from hemlight.cli import main
+from hemlight.garment.types import starter_types
+from hemlight.photos import write_photo
+from hemlight.simulator.garments.laying import lay_garment
+from hemlight.training.evaluate import garment_trials
+from hemlight.training.garment.dataset import write_landmarks
+
+MM_PER_PX, HABIT_MM = 2.5, 8
+SCALE = f"--mm-per-px={MM_PER_PX}"
+
+
+def write_skirts(folder, count, seed):
+    rng, labels, rows = np.random.default_rng(seed), {}, ["photo,hem (mm),waist (mm),length (mm)"]
+    for number in range(count):
+        laid = lay_garment("skirt", rng)
+        middle = np.reshape(laid.cloth.bounds, (2, 2)).mean(axis=0)
+        outline = (np.array(laid.cloth.exterior.coords) - middle) / MM_PER_PX + 280
+        picture = np.full((560, 560, 3), 200, np.uint8)
+        cv2.fillPoly(picture, [(outline * 16).astype(np.int32)], (130, 60, 30), cv2.LINE_AA, 4)
+        write_photo(path := folder / f"a&lt;{number}.png", picture)
+        labels[path], truth = (laid.landmarks - middle) / MM_PER_PX + 280, laid.truth_mm
+        rows.append(
+            f"{path.name},{truth['hem'] + HABIT_MM:.0f},{truth['waist']:.0f},{truth['length']:.0f}"
+        )
+    write_landmarks(folder, starter_types()["skirt"], labels)
+    (folder / "type.toml").write_text('name = "skirt"\n')
+    (folder / "tape.csv").write_text("\n".join(rows) + "\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def skirts(tmp_path_factory):
+    return write_skirts(tmp_path_factory.mktemp("skirts"), 10, seed=0)
+
+
+@pytest.fixture(scope="module")
+def bundle(skirts, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "skirts.hemlight"
+    assert main(["train", str(skirts), SCALE, "--out", str(path)]) == 0
+    return path
+
+
+@pytest.fixture
+def lessons(monkeypatch):
+    """The names of the photos that each training was given."""
+    lessons, teach = [], garment_trials.teach
+
+    def watched(data, *others):
+        lessons.append({photo.name for photo in (*data.landmarks, *data.tapes)})
+        return teach(data, *others)
+
+    monkeypatch.setattr(garment_trials, "teach", watched)
+    return lessons
+
+
+def test_a_bundle_is_scored_on_other_garments_beside_the_starter(
+    evaluate, bundle, lessons, tmp_path
+):
+    others = write_skirts(tmp_path / "others", 6, seed=1)
+    (chart := tmp_path / "chart.csv").write_text("Measure,Tolerance (cm),S,M\nHem,3,50,52\n")
+    found = evaluate(others, SCALE, "--model", bundle, "--chart", chart, "--unit=cm", "--simulated")
+    new, old = found["models"]["New"], found["models"]["In service"]
+    assert (lessons, new["cautions"]) == ([], [])
+    gain_mm = new["measures"]["hem"]["bias_mm"] - old["measures"]["hem"]["bias_mm"]
+    assert abs(new["measures"]["hem"]["bias_mm"]) < 2.5 < gain_mm
+    assert new["segments_right"] > 0.97
+    assert {name: use["tolerance_mm"] for name, use in found["tolerance"].items()} == {"hem": 30}
+    page = found["page"]
+    assert f"<b>{new['mean']['mean_error_mm']:.1f} mm</b>" in page
+    assert "This data set is simulated" in page
+    assert page.count("<img") == page.count('src="data:image/jpeg') == page.count("src=") == 6
+    assert "a&amp;lt;" in page
+    assert "a&lt;" not in page
+
+
+def test_a_bundle_is_not_scored_on_the_garments_that_taught_it(evaluate, skirts, bundle, lessons):
+    found = evaluate(
+        skirts, SCALE, "--model", bundle, "--in-service", bundle, "--folds=2", "--published"
+    )
+    assert "was trained on these garments, so it is not scored" in found["models"]["New"]["basis"]
+    assert [len(lessons[0]), len(lessons[1]), len(lessons[0] | lessons[1])] == [5, 5, 10]
+    (caution,) = found["models"]["In service"]["cautions"]
+    assert "flatter" in caution
+    assert caution in found["page"]
+    assert found["models"]["Published method"]["segments_right"] > 0.8
+
+
+def test_the_same_garments_at_a_corrected_scale_earn_a_caution(evaluate, skirts, bundle):
+    found = evaluate(skirts, f"--mm-per-px={MM_PER_PX * 1.001}", "--model", bundle)
+    assert "perhaps to these garments" in found["models"]["New"]["cautions"][0]
+
+
+def test_a_held_out_slip_counts_in_full_and_is_named(evaluate, skirts, lessons, tmp_path):
+    folder = shutil.copytree(skirts, tmp_path / "slipped")
+    header, first, second, *rest = (folder / "tape.csv").read_text().splitlines()
+    name, hem, *others = first.split(",")
+    slipped = ",".join([name, str(int(hem) * 2), *others])
+    # The second garment is laid again, and the third's photo is there twice.
+    for number, copy in ((1, "again.jpg"), (2, "copy.png")):
+        write_photo(folder / copy, cv2.imread(str(folder / f"a&lt;{number}.png")))
+    again = ["again.jpg," + second.partition(",")[2], f"copy.png,{rest[0].split(',')[1]},,"]
+    (folder / "tape.csv").write_text("\n".join([header, slipped, second, *rest, *again]))
+    found = evaluate(folder, SCALE)
+    assert found["models"]["New"]["measures"]["hem"]["usual_worst_mm"] > 0.9 * int(hem)
+    assert [one for one in found["suspects"] if one.startswith(name) and "circumference" in one]
+    assert found["page"].index(f"{name.replace('&', '&amp;')}</b>") < found["page"].index(
+        "</figure>"
+    )
+    assert len(lessons) == 5
+    for lesson in lessons:
+        assert ("again.jpg" in lesson) == ("a&lt;1.png" in lesson)
+        assert ("copy.png" in lesson) == ("a&lt;2.png" in lesson)
+
+
+def test_landmarks_alone_need_no_scale_and_an_empty_photo_is_counted(evaluate, skirts, tmp_path):
+    folder = shutil.copytree(skirts, tmp_path / "untaped", ignore=shutil.ignore_patterns("tape*"))
+    write_photo(folder / "a&lt;0.png", np.full((560, 560, 3), 200, np.uint8))
+    found = evaluate(folder, "--folds=2")
+    new = found["models"]["New"]
+    assert (new["mean"], new["rechecks"]["no garment is in view, or it is too like the mat"]) == (
+        None,
+        1,
+    )
+    assert "nothing is known of the lengths" in found["page"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "tape values need a scale"),
+        ([SCALE, "--folds=1"], "--folds must be 2 or more"),
+        ([SCALE, "--out=tape.csv"], "must end in .html"),
+        (["--mm-per-px=1"], "with fold 1 held out, the tape values of hem are 2.5"),
+    ],
+)
+def test_a_mistake_is_named(evaluate, skirts, words, cause):
+    assert cause in evaluate(skirts, *words)
