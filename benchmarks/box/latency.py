@@ -40,7 +40,8 @@ def pedal_to_lamp_s(box: RunningBox, records: Records) -> float:
     pressed_at, world.pedal_down = time.monotonic(), True
     box.worker.wait(0.06)
     world.pedal_down = False
-    box.worker.wait(20, lambda: records.last_number > before)
+    if not box.worker.wait(20, lambda: records.last_number > before):
+        raise SystemExit(f"No inspection: the screen says {box.banner}")
     pins = (plc.passed, plc.failed, plc.recheck)
 
     def lit_at() -> float:

@@ -1,5 +1,6 @@
 """The real driver code, on gpiozero's mock pins and a modelled arm."""
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -89,6 +90,7 @@ def test_the_arm_homes_from_anywhere_and_then_stops_where_it_is_told(
     pins = VirtualTime(with_arm(settings, reversed=is_reversed), world)
     assert moved(pins, "home").arm_fault is None
     for position in (2, 1, 0, 3):
+        pins.sleep(position)
         assert (moved(pins, position).position, world.arm_steps) == (position, 200 * position)
     assert world.lost_steps == 0
 
@@ -114,13 +116,16 @@ def test_steps_lost_half_way_show_at_the_end_of_the_sweep(pins, world):
     assert "lost steps" in moved(pins, 0).arm_fault
 
 
-def test_a_late_pulse_starts_the_ramp_again(pins, world):
-    moved(pins, "home")
-    pins.exchange(Orders("busy", move=0))
-    pins.sleep(0.3)
-    pins._now += 0.03  # as when the keeper's process is held up
-    assert moved(pins, None).position == 0
-    assert world.lost_steps == 0
+@pytest.mark.parametrize("most_delay_s", [0.001, 0.003, 0.03])
+def test_pulses_that_are_held_up_are_not_made_up_for_in_a_burst(pins, world, most_delay_s):
+    rng = np.random.default_rng(0)
+    for move in ("home", 0, 3, 0):
+        status = pins.exchange(Orders("busy", move=move))
+        while status.moving:
+            pins.sleep(rng.uniform(0, 0.02))
+            pins._now += rng.uniform(0, most_delay_s)  # as when the keeper's process waits its turn
+            status = pins.exchange(Orders("busy"))
+    assert (status.position, world.lost_steps) == (0, 0)
 
 
 def test_the_guard_stops_the_pulses_at_once(pins, world, settings):

@@ -1,6 +1,8 @@
 """gpiozero's mock pins, wired to the world's lamps, switches and arm."""
 
+import math
 import sys
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -13,31 +15,43 @@ from hemlight.simulator.rig.world import PIN_COUNT, World
 
 MOTOR_STEPS_PER_S2 = 12_000
 """What the modelled motor can do, whatever the configuration asks of it."""
+_WINDOW = 8
 _MOST_LAG_STEPS = 2
 _OVERTRAVEL_DEGREES = 20
 
 
 class _Motor:
-    """A rotor that trails the pulses as if on a spring, and slips if it falls too far behind."""
+    """A rotor that slips when it could not have covered its last few pulses in their time.
+
+    A real one that is stopped dead at speed may also overshoot. This one does not.
+    """
 
     def __init__(self, settings: ArmSettings, world: World) -> None:
         self._world = world
         self.far = round(settings.steps_per_turn * (1 - 1 / settings.positions))
         self._overtravel = settings.steps_per_turn * _OVERTRAVEL_DEGREES // 360
-        self._speed = self._lag = self._pulsed_at = 0.0
+        self._pulses = deque([-1e9] * (2 * _WINDOW + 1), maxlen=2 * _WINDOW + 1)
 
     def pulse(self, heading: int, now: float) -> None:
         world = self._world
-        interval, self._pulsed_at = max(now - self._pulsed_at, 1e-6), now
-        needed, change = (self._lag + 1) / interval, MOTOR_STEPS_PER_S2 * interval
-        self._speed = min(needed, self._speed + change)
-        self._lag += 1 - self._speed * interval
+        self._pulses.append(now)
         is_free = -self._overtravel <= world.arm_steps + heading <= self.far + self._overtravel
-        if world.arm_stalls or not is_free or self._lag > _MOST_LAG_STEPS:
-            self._speed, self._lag = 0.0, min(self._lag, _MOST_LAG_STEPS)
-            world.lost_steps += 1
-        else:
+        if is_free and self._keeps_up and not world.arm_stalls:
             world.arm_steps += heading
+        else:
+            world.lost_steps += 1
+
+    @property
+    def _keeps_up(self) -> bool:
+        first, middle, last = (self._pulses[index] for index in (0, _WINDOW, -1))
+        before_s, since_s = max(middle - first, 1e-6), last - middle
+        mean_speed = _WINDOW / before_s
+        speed = min(
+            mean_speed + MOTOR_STEPS_PER_S2 * before_s / 2,
+            math.sqrt(mean_speed**2 + 2 * MOTOR_STEPS_PER_S2 * _WINDOW),
+        )
+        reach = speed * since_s + MOTOR_STEPS_PER_S2 * since_s**2 / 2
+        return reach + _MOST_LAG_STEPS >= _WINDOW
 
 
 class WiredPins(MockFactory):  # type: ignore[misc]
