@@ -21,6 +21,8 @@ VOTE_UNIT = 0.05
 _SPACING = 1 / 150
 _BITE_MOUTH, _BITE_DEPTH = 0.13, 0.004
 
+_ROUNDING = 0.12
+"""In vote units: how buried any corner seems, merely for being rounded."""
 _VOTERS = np.arange(-2, 3)
 _VOTER_WEIGHTS = np.array([0.14, 0.23, 0.26, 0.23, 0.14])
 
@@ -99,7 +101,11 @@ def _votes(shape: Shape, starts: Ints, head: Linear) -> tuple[Floats, Floats, Fl
     offsets = (ballots[..., 0] + 1j * ballots[..., 1]) * (segments.tangents[voters] @ (1, 1j))
     places = _complex(segments.starts)[voters] + offsets * unit
     log_spreads, buried = (_VOTER_WEIGHTS @ ballots[..., 2:]).T
-    return places @ _VOTER_WEIGHTS, np.exp(log_spreads) * unit, np.maximum(buried, 0) * unit
+    return (
+        places @ _VOTER_WEIGHTS,
+        np.exp(log_spreads) * unit,
+        np.maximum(buried - _ROUNDING, 0) * unit,
+    )
 
 
 def _nearest(points: Points, votes: Floats, starts: Ints) -> Ints:

@@ -33,6 +33,8 @@ class Outline:
     """The share of the outline that has an edge under it."""
     fading: float
     """The share where the edge is far weaker than usual."""
+    stripe: float
+    """The width of its stripes in the mat's colour, as a share of the root of its area, or 0."""
     off_table: bool
     """Whether it runs into the border of the frame."""
 
@@ -58,14 +60,16 @@ def _mask(chance: Image) -> Image:
 
 def _outlines(frame: Image, picture: Image, chance: Image) -> list[Outline]:
     mask = cv2.morphologyEx(_mask(chance), cv2.MORPH_OPEN, _SQUARE)
-    contours = sorted(close_prints(mask, picture), key=cv2.contourArea, reverse=True)[:MOST_THINGS]
+    contours, stripe = close_prints(mask, picture)
+    contours = sorted(contours, key=cv2.contourArea, reverse=True)[:MOST_THINGS]
     areas = [cv2.contourArea(contour) for contour in contours]
     least = max(SMALLEST_OF_VIEW * mask.size, SMALLEST_OF_LARGEST * max(areas, default=0))
     large = (contour for contour, area in zip(contours, areas, strict=True) if area >= least)
-    return [_refined(contour, frame.reshape(*frame.shape[:2], -1), chance) for contour in large]
+    frame = frame.reshape(*frame.shape[:2], -1)
+    return [_refined(contour, frame, chance, stripe) for contour in large]
 
 
-def _refined(contour: Ints, frame: Image, chance: Image) -> Outline:
+def _refined(contour: Ints, frame: Image, chance: Image, stripe: float) -> Outline:
     down, across = frame.shape[0] / chance.shape[0], frame.shape[1] / chance.shape[1]
     step = (down + across) / 2
     stride = max(step / 4, 0.7)
@@ -85,5 +89,6 @@ def _refined(contour: Ints, frame: Image, chance: Image) -> Outline:
         contrast=contrast,
         seen=1 - unseen,
         fading=fading,
+        stripe=stripe / cv2.contourArea(contour) ** 0.5,
         off_table=on_border(contour, chance.shape),
     )

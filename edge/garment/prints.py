@@ -15,18 +15,22 @@ _LIKE_COLOUR = 45
 _LEAST_SHARE_FACING = 0.3
 
 
-def close_prints(mask: Image, picture: Image) -> list[Ints]:
-    """The outer contours of a mask, with pieces of one cloth joined and dense prints closed."""
+def close_prints(mask: Image, picture: Image) -> tuple[list[Ints], float]:
+    """The outer contours of a mask, with pieces of one cloth joined and dense prints closed.
+
+    Also the width of any stripes that were bridged, since one more may lie unseen at the edge.
+    """
     pieces, holes = _contours(mask)
-    widest, radius = WIDEST_STRIPE * float(np.hypot(*mask.shape)), 0.0
+    widest, stripe = WIDEST_STRIPE * float(np.hypot(*mask.shape)), 0.0
     inner = [piece for piece in pieces if not on_border(piece, mask.shape)]
     if _may_be_cut(inner, widest):
-        bridges, radius = _join(inner, mask, picture, widest)
+        bridges, stripe = _join(inner, mask, picture, widest)
         pieces, holes = _contours(mask | bridges)
+    radius = stripe / 2
     if len(holes) >= _MANY:
         widths = [4 * cv2.contourArea(hole) / cv2.arcLength(hole, True) for hole in holes]
         radius = max(radius, min(0.6 * float(np.quantile(widths, 0.9)) + 1, widest / 2))
-    return [_closed_alone(piece, mask.shape, radius) for piece in pieces] if radius else pieces
+    return [_closed_alone(one, mask.shape, radius) if radius else one for one in pieces], stripe
 
 
 def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
@@ -60,7 +64,7 @@ def _join(
 ) -> tuple[Image, float]:
     """Bridge the narrowest gaps first, so that stripes close before a sleeve meets the body.
 
-    Returns the bridges and, for a striped cloth, the radius that closes its stripes.
+    Returns the bridges and, for a striped cloth, the width of its stripes.
     """
     apart = _filled(pieces, mask.shape)
     joined, stripes, striped = apart.copy(), 0.0, len(pieces) >= _MANY
@@ -73,7 +77,7 @@ def _join(
         colours = np.column_stack(sums) / (np.bincount(shown, minlength=count)[:, None] + 1e-9)
         joined |= _bridges(_closed(joined, radius) & ~joined, labels, colours, striped)
         if count - cv2.connectedComponents(joined)[0] >= _MANY - 1:
-            stripes = radius
+            stripes = 2 * radius
     return joined & ~apart, stripes
 
 

@@ -94,7 +94,7 @@ def _read(outline: Outline, model: GarmentModel, told: str | None, scale: Scale)
         faults.outline_faults(outline, chances) or doubts or faults.laying_faults(layout, chances)
     )
     slack = max(unusual_skew(layout, own), faults.suspected_slack(layout, chances))
-    return Reading(shape, layout, reasons, fit, slack)
+    return Reading(shape, layout, reasons, fit, slack + outline.stripe * layout.root_area)
 
 
 def _measurement(

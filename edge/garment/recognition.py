@@ -5,7 +5,7 @@ from hemlight.garment.faults import UNKNOWN_TYPE
 from hemlight.garment.landmarks import Shape, as_seen_by
 from hemlight.garment.model import GarmentModel, Shared
 
-_LEAST_KNOWN = 0.4
+_LEAST_KNOWN = 0.3
 _LEAST_AS_TOLD = 0.05
 
 

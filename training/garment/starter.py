@@ -27,6 +27,9 @@ from hemlight.training.garment.trials import trials, with_intervals
 
 PRETRAINED = Path("build/pretrained.json")
 _SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 40_000, 40_000, 12_000
+_JACKET_RARITY = 1.125
+"""The log of how much rarer than long sleeves they are in the unsorted photos; simulation makes
+as many of each."""
 _CRF_EXAMPLES, _TRIALS = 400, 160
 
 
@@ -88,6 +91,7 @@ def learn_labeller(lessons: Lessons, rng: Generator) -> GarmentModel:
     """A model that finds landmarks, types and faults, and as yet gives no measures."""
     pools = lessons.pools(rng)
     model = heads_as_model(train(pretrained(), draw(pools, rng), _TUNING_STEPS, 2e-3))
+    model.shared.recogniser.bias[model.shared.type_names.index("jacket")] -= _JACKET_RARITY
     for name, own in model.types.items():
         crf = refit_crf(own, model.shared.encoder, pools, _CRF_EXAMPLES, rng)
         model.types[name] = msgspec.structs.replace(own, crf=crf)
