@@ -26,7 +26,7 @@ def trials(
     model: GarmentModel, type_name: str, count: int, rng: Generator, weaves: Sequence[Image] = ()
 ) -> Iterator[Trial]:
     for _ in range(count):
-        garment = lay_garment(type_name, rng, sloppiness=max(1, rng.uniform(0, 2)))
+        garment = lay_garment(type_name, rng, sloppiness=max(1, rng.uniform(0.5, 1.2)))
         scene = photograph(garment, rng, (1280, 720), weaves)
         reading = read_garment(scene.frame, model, type_name, scene.calibration, scene.empty_table)
         if reading and not reading.reasons:
@@ -44,7 +44,8 @@ def with_intervals(model: TypeModel, done: Sequence[Trial]) -> TypeModel:
             regressions[name] = msgspec.structs.replace(fitted, allowance=HIDDEN_ALLOWANCE)
             continue
         taped = [garment.geometric(name) for garment in garments]
-        misses = np.array([one.length_mm for one in taped]) - truth_mm
+        misses = np.abs(np.array([one.length_mm for one in taped]) - truth_mm)
+        misses = np.maximum(misses - [reading.slack for reading, _ in done], 0)
         reach = reach_of(misses / np.array([standard_error(one) for one in taped]))
         regressions[name] = Regression(reach, allowance=VISIBLE_ALLOWANCE)
     usual = np.quantile([skew(garment.layout) for garment in garments], _USUAL_SHARE, axis=0)
