@@ -74,7 +74,8 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        with playwright.chromium.launch(executable_path=chromium) as launched:
+            yield launched
 
 
 @pytest.fixture
@@ -178,6 +179,34 @@ def test_corrections_and_tape_values_are_saved_at_once_and_can_be_undone(aprons,
     user.press("?")
     expect(user.page.locator("#panel")).to_contain_text("Ctrl+Z")
     user.shot("keys")
+
+
+def test_a_type_and_its_labels_are_changed_later(aprons, visit):
+    hip = 'hip = { across = ["hem_to_tie_left", "hem_to_tie_right"], at = ["tie"], down_mm = 90 }'
+    user = visit(aprons.define(1, more=f"[measures]\n{hip}\n").open())
+    user.touch("Change hip")
+    user.page.get_by_label("Millimetres below tie").fill("-25")
+    user.answer("")
+    user.touch("tie left")
+    user.touch("Rename or remove")
+    user.answer("waist left")
+    user.page.get_by_label("New columns in").select_option("in")
+    user.touch("Tape only")
+    user.answer("Strap")
+
+    user.page.mouse.move(*user.on_screen((250, 250)))
+    user.page.mouse.wheel(0, 120)
+    before = user.on_screen((0, 0))
+    user.drag((250, 250), (270, 260))
+    assert user.on_screen((0, 0))[0] > before[0] + 10
+    user.press("l")
+    user.click(*(corners := np.roll([*aprons.marks(2).values()], 3, axis=0)))
+    data = read_data_set(aprons.folder, {})
+    assert (data.type.measures["hip"].at, data.type.measures["hip"].down_mm) == (("waist",), -25)
+    assert aprons.read("tape.csv") == "photo,strap (in)\r\n"
+    assert data.landmarks[aprons.folder / "02.png"] == pytest.approx(corners, abs=4)
+    user.press("Delete")
+    assert list(read_data_set(aprons.folder, {}).landmarks) == [aprons.folder / "01.png"]
 
 
 def test_specimens_are_graded_from_the_keyboard(specimens, visit):

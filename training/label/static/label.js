@@ -37,7 +37,8 @@ addEventListener("keydown", (event) => {
   const action = names.map((name) => actions[control + name.toLowerCase()]).find(Boolean);
   if (!action) return;
   event.preventDefault();
-  action(event);
+  // A key that is held down must not label what nobody has looked at.
+  if (!(event.repeat && /Enter|Digit|Numpad\d/.test(event.code))) action(event);
 });
 
 const buttons = { undo: tool("Undo", undo), redo: tool("Redo", redo) };

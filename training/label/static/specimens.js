@@ -20,7 +20,8 @@ function chooseLight(index) {
 
 const digits = [1, 2, 3, 4, 5].map((whole) => [
   `digit${whole}`,
-  (event) => give(Math.min(whole + (event.shiftKey ? 0.5 : 0), 5)),
+  // Some keyboards need Shift for the digit itself.
+  (event) => give(Math.min(whole + (event.shiftKey && event.key !== `${whole}` ? 0.5 : 0), 5)),
 ]);
 
 export const keys = [
@@ -73,9 +74,10 @@ export function update({ item, grades }) {
   light %= item.pictures.length;
   const { path, angle } = item.pictures[light];
   const picture = make("img", { src: (wanted = pictureOf(path)) });
-  picture.onerror = () => toast(`${path} cannot be read`);
-  picture.onload = () => {
-    if (wanted === pictureOf(path)) stage.show(wanted, [picture.width, picture.height], true);
+  picture.onload = picture.onerror = () => {
+    if (wanted !== pictureOf(path)) return;
+    stage.show(picture.width ? wanted : "", [picture.width || 1, picture.height || 1], true);
+    if (!picture.width) toast(`${path} cannot be read`);
   };
   lights.update(item.pictures.map((one) => one.angle), light);
   replicas.update(item.replicas ?? [], angle);
