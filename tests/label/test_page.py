@@ -73,9 +73,8 @@ class User:
 def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        with playwright.chromium.launch(executable_path=chromium) as launched:
-            yield launched
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as launched:
+        yield launched
 
 
 @pytest.fixture
