@@ -7,8 +7,8 @@ from hemlight.cli.hardware import add_rig_options, data_folder, open_rig
 from hemlight.cli.output import Status
 from hemlight.errors import HemlightError
 from hemlight.rig.faults import StuckError
-from hemlight.station import host
 from hemlight.station.doctor import Doctor
+from hemlight.station.lock import sole_use
 from hemlight.station.loop import Station
 from hemlight.station.site import Folder
 
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> Status:
     if arguments.simulate:
         print("This rig is simulated.")
     try:
-        with host.sole_use(folder):
+        with sole_use(folder):
             station = Station(settings, Folder(folder), rig, simulated=bool(arguments.simulate))
             with contextlib.closing(station):
                 for finding in Doctor(station, print if arguments.attended else None).findings():

@@ -14,6 +14,7 @@ from hemlight.rig.faults import StuckError
 from hemlight.rig.scanner import Scanner
 from hemlight.station import host
 from hemlight.station.desk import Desk
+from hemlight.station.lock import sole_use
 from hemlight.station.loop import Station, log
 from hemlight.station.screen.server import Screen
 from hemlight.station.site import Folder
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> Status:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
-    with host.sole_use(folder):
+    with sole_use(folder):
         station = Station(settings, Folder(folder), rig, simulated=bool(arguments.simulate))
         scanner = Scanner(settings.trigger.scanner) if settings.trigger.scanner else None
         try:

@@ -62,7 +62,7 @@ class Table:
     def look(self, frame: Frame) -> Sight:
         """Raises `FaultError` if the camera has moved or the light has changed too much."""
         picture, markers = thumbnail(frame.pixels), self._markers.sight(frame.pixels)
-        if np.quantile(picture[::8, ::8], 0.99) < _BLACK_LEVEL:
+        if not markers.is_sure and np.quantile(picture[::8, ::8], 0.99) < _BLACK_LEVEL:
             raise FaultError("dark", "the picture is black")
         if markers.bumped:
             raise FaultError("bumped", f"the markers have moved by {max(markers.shifts_mm):.1f} mm")

@@ -184,3 +184,11 @@ def test_pictures_stay_under_their_cap_and_failures_go_last(start, folder, shirt
     assert sum(path.stat().st_size for path in kept) <= 250_000
     assert picture_path(folder / "pictures", failed + 1, "photo") not in kept
     assert {picture_path(folder / "pictures", n, "photo") for n in (failed, last)} <= set(kept)
+
+
+def test_a_black_mat_is_not_a_black_picture(box, shirt):
+    box.world.lay(Scene(mat=(5, 5, 5)))
+    box.set_up.empty_table()
+    box.desk.scan(BARCODE)
+    box.worker.wait(0.3)
+    assert box.inspect(replace(shirt, mat=(5, 5, 5)))[0] == "green"
