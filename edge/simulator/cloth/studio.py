@@ -86,7 +86,7 @@ class Studio:
         cv2.randn(noise, np.zeros(1), np.full(1, 1 / self.full_well))
         signal += np.sqrt(signal * self.full_well + READ_NOISE**2) * noise.reshape(signal.shape)
         counts = (np.clip(signal, 0, 1, out=signal) * FULL_COUNT + 0.5).astype(np.uint16)
-        return _levels(self.srgb).take(counts)
+        return np.asarray(_levels(self.srgb).take(counts))
 
 
 @functools.cache
