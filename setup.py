@@ -9,7 +9,7 @@ from setuptools import Extension, find_packages, setup
 FOLDERS = {"hemlight": "edge", "hemlight.native": "native", "hemlight.training": "training"}
 
 # Not -ffast-math: it would switch on flush-to-zero for the whole process.
-GCC_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
+GCC_FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
 
 kernels = [
     Extension(

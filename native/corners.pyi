@@ -9,4 +9,5 @@ def place_landmarks(
     spreads: NDArray[Any],
     unit: float,
     spacing: float,
+    rumple: float,
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...

@@ -17,17 +17,18 @@ cdef struct Corner:
 cdef double ARM = 0.055  # the usual length of a line
 cdef double BEYOND_CORNER = 0.014, BEYOND_NOTCH = 0.025  # how far lines run past a rounded tip
 cdef double COVERED = 0.03  # a landmark voted this far inside the outline is under cloth
-cdef double HAIR = 0.0008, RUMPLED = 0.012
+cdef double HAIR = 0.0008
 
 
 def place_landmarks(
     const double[:, ::1] outline, const Py_ssize_t[::1] near, const double[:, ::1] votes,
-    const double[::1] spreads, double unit, double spacing,
+    const double[::1] spreads, double unit, double spacing, double rumple,
 ):
     """Weigh each vote against the corner where lines along the edge on either side of it meet.
 
     `near` are the points nearest to the votes, in order round the outline, and `spreads` are the
     votes' standard errors. The points are `spacing` apart, and `unit` is the root of the area.
+    `rumple` is near 0 for a clean edge, and above 1 where slight bends are all over it.
     Returns the landmarks, their standard errors, and the point at which each cuts the outline.
     """
     cdef Py_ssize_t n = outline.shape[0], count = near.shape[0], k, before, after, reach, at
@@ -54,7 +55,7 @@ def place_landmarks(
             corner = _fit(sums, before, after, reach, doubt, arm)
             corner.x, corner.y = corner.x + outline[at, 0], corner.y + outline[at, 1]
             corner.hinge = (at + corner.hinge + n) % n
-            corner = _weigh(outline, at, corner, votes[k, 0], votes[k, 1], spreads[k], unit)
+            corner = _weigh(outline, at, corner, votes[k, 0], votes[k, 1], spreads[k], unit, rumple)
             landmarks[k, 0], landmarks[k, 1] = corner.x, corner.y
             errors[k], cuts[k] = sqrt(corner.variance), corner.hinge
     return results
@@ -62,7 +63,7 @@ def place_landmarks(
 
 cdef Corner _weigh(
     const double[:, ::1] outline, Py_ssize_t at, Corner corner, double vote_x, double vote_y,
-    double spread, double unit,
+    double spread, double unit, double rumple,
 ) noexcept nogil:
     cdef Py_ssize_t n = outline.shape[0], i, other, apex = corner.hinge
     cdef double dx = outline[(at + 1) % n, 0] - outline[(at + n - 1) % n, 0]
@@ -87,8 +88,8 @@ cdef Corner _weigh(
     # A corner far from the vote is as likely to be a crease as the landmark.
     distance = hypot(outline[apex, 0] - vote_x, outline[apex, 1] - vote_y)
     cdef double variance = corner.variance + max(distance - 3 * spread - 0.01 * unit, 0) ** 2
-    # The less sure the vote, the more rumpled the edge, and the less that a slight bend means.
-    variance += (distance * spread / (RUMPLED * unit) * max(cos(corner.turn), 0)) ** 2
+    # The more rumpled the edge, the less that a slight bend means.
+    variance += (distance * rumple * max(cos(corner.turn), 0)) ** 2
     # A vote is for a point of the outline, so it is out by as much as the corner is rounded.
     cdef double rounding = allowed * min(fabs(corner.turn), 1)
     cdef double doubt = spread * spread + 4 * rounding ** 2, trust = doubt / (doubt + variance)

@@ -7,6 +7,9 @@
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
 #define wide_void __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) void
+/* For a tile of sums in registers, which GCC's unroll-and-jam would spill to memory. */
+#define tiled_void __attribute__((optimize("no-loop-unroll-and-jam"))) wide_void
 #else
 #define wide_void void
+#define tiled_void void
 #endif

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from hemlight.calibration.camera import read_calibration
-from hemlight.cli.measure import add_scale_options, chosen_scale
+from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status, print_json
 from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.measures import estimate
 from hemlight.garment.model import SECTION, read_model
 from hemlight.model.bundle import read_sections, write_bundle
-from hemlight.training.garment.dataset import CALIBRATION_FILE, read_data_set
+from hemlight.training.garment.dataset import read_data_set
 from hemlight.training.garment.teach import Lesson, teach
+from hemlight.training.label.options import data_set_scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,9 +44,7 @@ def run(arguments: argparse.Namespace) -> Status:
     sections = read_sections(earlier) if earlier else {}
     base = read_model(earlier if SECTION in sections else None)
     data = read_data_set(folder, {name: own.type for name, own in base.types.items()})
-    scale = chosen_scale(arguments)
-    if scale is None and (folder / CALIBRATION_FILE).exists():
-        scale = read_calibration(folder / CALIBRATION_FILE)
+    scale = data_set_scale(arguments)
     lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
     write_bundle(arguments.out, sections | {SECTION: lesson.model.members()})
 

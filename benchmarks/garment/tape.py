@@ -45,11 +45,12 @@ class Sample:
     truth_mm: dict[str, float]
     upright: Example
     """The same outline turned upright, as the published method needs, with the true landmarks."""
+    printed_like_mat: bool
 
 
 def run(data: Path) -> None:
     results: Results = defaultdict(list)
-    rng, weaves, rechecked = np.random.default_rng(2027), real_weaves(data), 0
+    rng, weaves, rechecked = np.random.default_rng(2031), real_weaves(data), 0
     for name, model in starter_model().types.items():
         samples = simulate(name, rng, weaves)
         taped = list(itertools.islice(filter(None, samples), TAPED))
@@ -73,7 +74,9 @@ def simulate(name: str, rng: Generator, weaves: Sequence[Image]) -> Iterator[Sam
         back = np.array([[cos, -sin], [sin, cos]])
         landmarks = camera.to_mm(scene.landmarks_px) @ back
         upright = Example(reading.shape.points @ back, garment.type, landmarks)
-        yield Sample(reading, camera.relative_error, garment.truth_mm, upright)
+        yield Sample(
+            reading, camera.relative_error, garment.truth_mm, upright, scene.printed_like_mat
+        )
 
 
 def compare(
@@ -99,7 +102,13 @@ def compare(
                 Dimensions(layout), fitted, slack, sample.scale_error
             ).items():
                 outcome = one.value_mm - sample.truth_mm[name], one.high_mm - one.value_mm
-                results[method, model.type.measures[name].hidden].append(outcome)
+                hidden = model.type.measures[name].hidden
+                results[method, hidden].append(outcome)
+                if method == "default":
+                    cloth = (
+                        "print in the mat's colour" if sample.printed_like_mat else "other cloth"
+                    )
+                    results[f"  {cloth}", hidden].append(outcome)
 
     known, unknown = (
         [[one[name] for name in distances(model.type)] for one in map(Dimensions, part)]

@@ -10,7 +10,7 @@ from hemlight.garment.geometry import Tape, Taped, chords, length_of
 from hemlight.garment.landmarks import Layout
 from hemlight.garment.types import GarmentType, Side, twin
 
-_WIDTH_SHARES = (0.25, 0.5, 0.75)
+_WIDTH_SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 class Dimensions:

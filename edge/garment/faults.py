@@ -22,6 +22,7 @@ SEVERAL = "more than one garment is in view"
 _LEAST_CONTRAST = 14
 _LEAST_SEEN = 0.7
 _LEAST_MARGIN = 0.0
+_MOST_DOUBT = 0.45
 _SURE = 0.9
 
 
@@ -61,15 +62,23 @@ def outline_faults(outline: Outline, chances: Floats) -> list[str]:
     return []
 
 
+def is_guesswork(layout: Layout) -> bool:
+    """Whether a landmark is nowhere to be seen, like the crotch of legs that lie together."""
+    return bool(layout.errors.max() > _MOST_DOUBT * layout.root_area)
+
+
 def laying_faults(layout: Layout, chances: Floats) -> list[str]:
     reasons = [
         wording.format(in_words(layout.type.parts[layout.labels[chances[fault].argmax()]]))
         for fault, wording in _WORDING.items()
         if chances[fault].max() > _SURE
     ]
+    if not reasons and is_guesswork(layout):
+        part = layout.type.parts[layout.errors.argmax()]
+        reasons = [_WORDING[Fault.CROWDED].format(in_words(part))]
     return reasons or ([WHICH_WAY_UP] if layout.margin < _LEAST_MARGIN else [])
 
 
 def suspected_slack(layout: Layout, chances: Floats) -> float:
     """How far a fault that is suspected, but too unsure to refuse, may put a measure out."""
-    return 0.1 * layout.root_area * max(1 - float(chances[Fault.NONE].min()) - 0.15, 0)
+    return 0.3 * layout.root_area * max(1 - float(chances[Fault.NONE].min()) - 0.15, 0)

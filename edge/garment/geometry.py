@@ -79,7 +79,7 @@ class Tape:
     def _across(self, definition: Definition) -> Taped:
         origin, level_error = self.point(definition.at[0])
         origin += definition.share * (self.point(definition.at[-1])[0] - origin)
-        down = self._heading(definition.square_to[0], origin) if definition.square_to else self.down
+        down = self.heading(definition.square_to[0], origin) if definition.square_to else self.down
         origin += definition.down_mm * down
         ends = [_crossing(self.edges[part], origin, down) for part in definition.across]
         (one, one_slope, one_unseen), (other, other_slope, other_unseen) = ends
@@ -93,7 +93,7 @@ class Tape:
         # A landmark is least sure along the edge, which here runs mostly across the measure.
         return Taped(abs(end - start), math.hypot(0.5 * start_error, _TAPER * unseen), [start, end])
 
-    def _heading(self, part: str, beside: complex) -> complex:
+    def heading(self, part: str, beside: complex) -> complex:
         """The direction of an edge near a point, running away from the top of the garment."""
         edge = self.edges[part]
         nearest = int(np.abs(edge - beside).argmin())

@@ -23,6 +23,8 @@ _BITE_MOUTH, _BITE_DEPTH = 0.13, 0.004
 
 _ROUNDING = 0.12
 """In vote units: how buried any corner seems, merely for being rounded."""
+_USUAL_RUMPLE = 0.07
+"""In radians."""
 _VOTERS = np.arange(-2, 3)
 _VOTER_WEIGHTS = np.array([0.14, 0.23, 0.26, 0.23, 0.14])
 
@@ -82,7 +84,7 @@ def locate(shape: Shape, model: TypeModel) -> Layout:
     near = _nearest(points, votes, shape.segments.places[starts].astype(np.intp))
     mended = mend_bites(points, near, _BITE_MOUTH * unit, _BITE_DEPTH * unit)
     landmarks, errors, cuts = place_landmarks(
-        mended, near, votes[:, None].view(float), spreads, unit, _SPACING * unit
+        mended, near, votes[:, None].view(float), spreads, unit, _SPACING * unit, _rumple(shape)
     )
     own = scores[np.arange(len(labels)), labels]
     scores[np.arange(len(labels)), labels] = -np.inf
@@ -106,6 +108,15 @@ def _votes(shape: Shape, starts: Ints, head: Linear) -> tuple[Floats, Floats, Fl
         np.exp(log_spreads) * unit,
         np.maximum(buried - _ROUNDING, 0) * unit,
     )
+
+
+def _rumple(shape: Shape) -> float:
+    """How unevenly the edge turns from one segment to the next, for a usual pair of them."""
+    starts = _complex(shape.segments.starts)
+    steps = starts[1:] - starts[:-1]
+    turns = np.angle(steps[1:] * steps[:-1].conj())
+    changes = np.sort(np.abs(turns[1:] - turns[:-1]))
+    return float(changes[len(changes) // 2] / _USUAL_RUMPLE) ** 2
 
 
 def _nearest(points: Points, votes: Floats, starts: Ints) -> Ints:

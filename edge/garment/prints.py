@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from hemlight.arrays import Floats, Image, Ints
+from hemlight.arrays import Image, Ints
+from hemlight.garment.pinches import opened_pinches
 
 WIDEST_STRIPE = 0.05
 """As a share of the picture's diagonal."""
 _MANY = 5
-_SPECK_PIXELS = 20
+_SPECK_PIXELS = 8
 _LIKE_COLOUR = 45
 _LEAST_SHARE_FACING = 0.3
 
@@ -23,10 +24,15 @@ def close_prints(mask: Image, picture: Image) -> tuple[list[Ints], float]:
     pieces, holes = _contours(mask)
     widest, stripe = WIDEST_STRIPE * float(np.hypot(*mask.shape)), 0.0
     inner = [piece for piece in pieces if not on_border(piece, mask.shape)]
-    if _may_be_cut(inner, widest):
-        bridges, stripe = _join(inner, mask, picture, widest)
+    if len(inner) >= _MANY:
+        stripes, stripe = _stripes(inner, mask.shape, widest)
+    if stripe:
+        pieces, holes = _contours(mask | _closed(_filled(stripes, mask.shape), 0.6 * stripe + 1))
+    elif len(inner) > 1 and (bridges := _bands(inner, mask, picture, widest)).any():
         pieces, holes = _contours(mask | bridges)
-    radius = stripe / 2
+    elif inner and (opened := opened_pinches(mask, max(inner, key=len), holes)) is not None:
+        pieces, holes = _contours(opened)
+    radius = 0.7 * stripe
     if len(holes) >= _MANY:
         widths = [4 * cv2.contourArea(hole) / cv2.arcLength(hole, True) for hole in holes]
         radius = max(radius, min(0.6 * float(np.quantile(widths, 0.9)) + 1, widest / 2))
@@ -46,69 +52,64 @@ def _contours(mask: Image) -> tuple[list[Ints], list[Ints]]:
     return pieces, [contour for contour, area in pairs if area > 4]
 
 
-def _may_be_cut(pieces: Sequence[Ints], widest: float) -> bool:
-    """A quick test, so that a plain garment beside a keyboard pays for no joining."""
-    if len(pieces) > _MANY:
-        return True
-    rims = [piece[:: 1 + len(piece) // 60, 0] @ np.array([1, 1j]) for piece in pieces]
-    return any(
-        (np.abs(small[:, None] - large).min(axis=1) < widest).mean() > _LEAST_SHARE_FACING
-        for small in rims
-        for large in rims
-        if small is not large
-    )
+def _stripes(
+    pieces: Sequence[Ints], shape: tuple[int, ...], widest: float
+) -> tuple[list[Ints], float]:
+    """The pieces of a striped cloth, and the gap that joins most of them; or none, and 0."""
+    areas = np.array([cv2.contourArea(piece) for piece in pieces])
+    distances = cv2.distanceTransform(~_filled(pieces, shape), cv2.DIST_L2, 5)
+    x, y = np.array([piece[0, 0] for piece in pieces]).T
+    gaps, groups = np.geomspace(3, widest, 11), []
+    for gap in gaps:
+        labels = cv2.connectedComponents((distances <= gap / 2).view(np.uint8))[1][y, x].astype(int)
+        groups.append(labels == np.bincount(labels, np.sqrt(areas)).argmax())
+    sizes = np.array(groups) @ np.sqrt(areas)
+    chosen = min(int(np.argmax(sizes >= 0.9 * sizes.max())) + 1, len(gaps) - 1)
+    own = areas[groups[chosen]]
+    # Specks on a rough table gather round a garment too, but add next to nothing to it.
+    if len(own) < _MANY or own.sum() < 1.12 * own.max():
+        return [], 0
+    return [pieces[index] for index in np.flatnonzero(groups[chosen]).tolist()], float(gaps[chosen])
 
 
-def _join(
-    pieces: Sequence[Ints], mask: Image, picture: Image, widest: float
-) -> tuple[Image, float]:
-    """Bridge the narrowest gaps first, so that stripes close before a sleeve meets the body.
-
-    Returns the bridges and, for a striped cloth, the width of its stripes.
-    """
-    apart = _filled(pieces, mask.shape)
-    joined, stripes, striped = apart.copy(), 0.0, len(pieces) >= _MANY
-    for radius in widest / np.array([12, 7, 4, 2.8, 2]):
-        count, labels = cv2.connectedComponents(joined)
-        if count <= 2:
-            break
-        shown = np.where(mask, labels, 0).ravel()
-        sums = [np.bincount(shown, channel, count) for channel in picture.reshape(-1, 3).T]
-        colours = np.column_stack(sums) / (np.bincount(shown, minlength=count)[:, None] + 1e-9)
-        joined |= _bridges(_closed(joined, radius) & ~joined, labels, colours, striped)
-        if count - cv2.connectedComponents(joined)[0] >= _MANY - 1:
-            stripes = 2 * radius
-    return joined & ~apart, stripes
+def _bands(pieces: Sequence[Ints], mask: Image, picture: Image, widest: float) -> Image:
+    """Bridges across single bands: long, narrow gaps with like cloth on both sides."""
+    bridges = np.zeros_like(mask)
+    largest, *others = sorted(pieces, key=cv2.contourArea, reverse=True)[:_MANY]
+    rim = largest[:, 0] @ np.array([1, 1j])
+    for piece in others:
+        apart = np.abs(piece[:: 1 + len(piece) // 60] @ np.array([1, 1j]) - rim).min(axis=1)
+        gap = float(np.quantile(apart, _LEAST_SHARE_FACING))
+        even = gap < 1.5 * apart.min() + 2
+        if not even or gap > min(widest, 0.15 * len(piece)) or len(piece) < 0.04 * len(largest):
+            continue
+        one, other = (_filled([own], mask.shape) for own in (largest, piece))
+        colours = [cv2.mean(picture, own & mask) for own in (one, other)]
+        if np.ptp(colours, axis=0).max() < _LIKE_COLOUR:
+            beside = [cv2.distanceTransform(~own, cv2.DIST_L2, 5) for own in (one, other)]
+            bridges[beside[0] + beside[1] <= gap + 2] = 255
+    return bridges
 
 
 def _filled(pieces: Sequence[Ints], shape: tuple[int, ...]) -> Image:
     return cv2.drawContours(np.zeros(shape, np.uint8), list(pieces), -1, (255,), cv2.FILLED)
 
 
-def _bridges(gaps: Image, labels: Image, colours: Floats, striped: bool) -> Image:
-    """The gaps that run along a good share of one piece, between stripes or between like cloth."""
-    count, gap_labels = cv2.connectedComponents(gaps)
-    square = np.ones((3, 3), np.uint8)
-    rim = (labels > 0) & (cv2.dilate((labels == 0).view(np.uint8), square) > 0)
-    beside = cv2.dilate(gap_labels.astype(np.uint16), square)[rim].astype(int)
-    contact = np.bincount(beside * len(colours) + labels[rim], minlength=count * len(colours))
-    contact = contact.reshape(count, len(colours))
-    shares = contact / (contact.sum(axis=0) + 1e-9)
-    joins, areas = np.zeros(count, np.uint8), np.bincount(gap_labels.ravel())
-    for gap in np.flatnonzero((contact[1:] > 2).sum(axis=1) > 1) + 1:
-        one, other = np.argsort(contact[gap])[-2:]
-        alike = np.abs(colours[one] - colours[other]).max() < _LIKE_COLOUR
-        slender = contact[gap, one] ** 2 > 3 * areas[gap]
-        joins[gap] = 255 * (
-            (striped or (alike and slender)) and shares[gap].max() > _LEAST_SHARE_FACING
-        )
-    return joins.take(np.asarray(gap_labels, int))
-
-
 def _closed_alone(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
     if len(piece) < 100:
         return piece
-    return max(_contours(_closed(_filled([piece], shape), radius))[0], key=len, default=piece)
+    whole = _filled([piece], shape)
+    closed = _closed(whole, radius)
+    # A dent at the end of a wider hollow is no print, but a crotch or an armpit.
+    hollows = _closed(closed, 3 * radius) & ~closed
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(hollows)
+    wide = (stats[:, cv2.CC_STAT_AREA] > 5 * radius**2).take(np.asarray(labels, int)) & (
+        hollows > 0
+    )
+    count, joined = cv2.connectedComponents(closed & ~whole | hollows, connectivity=4)
+    in_notch = np.bincount(joined[wide], minlength=count) > 0
+    closed[in_notch.take(np.asarray(joined, int))] = 0
+    return max(_contours(closed)[0], key=len, default=piece)
 
 
 def _closed(mask: Image, radius: float) -> Image:

@@ -85,7 +85,19 @@ def read_garment(
 
 def _read(outline: Outline, model: GarmentModel, told: str | None, scale: Scale) -> Reading:
     shape = describe(scale.to_mm(outline.points), model.shared.encoder)
-    name, fit, doubts = recognise(shape, model, told)
+    reading = _read_as(recognise(shape, model, told), outline, shape, model)
+    if told is None and faults.is_guesswork(reading.layout):
+        # A long, straight skirt has the outline of trousers whose legs lie together.
+        other = recognise(shape, model, None, ruled_out=reading.layout.type.name)
+        second = _read_as(other, outline, shape, model)
+        return reading if second.reasons else second
+    return reading
+
+
+def _read_as(
+    recognised: tuple[str, float, list[str]], outline: Outline, shape: Shape, model: GarmentModel
+) -> Reading:
+    name, fit, doubts = recognised
     own = model.types[name]
     seen = as_seen_by(shape, own.specialist.encoder) if own.specialist else shape
     layout = locate(seen, own)
@@ -93,7 +105,7 @@ def _read(outline: Outline, model: GarmentModel, told: str | None, scale: Scale)
     reasons = (
         faults.outline_faults(outline, chances) or doubts or faults.laying_faults(layout, chances)
     )
-    slack = max(unusual_skew(layout, own), faults.suspected_slack(layout, chances))
+    slack = unusual_skew(layout, own) + faults.suspected_slack(layout, chances)
     return Reading(shape, layout, reasons, fit, slack + outline.stripe * layout.root_area)
 
 

@@ -9,17 +9,19 @@ _LEAST_KNOWN = 0.3
 _LEAST_AS_TOLD = 0.05
 
 
-def recognise(shape: Shape, model: GarmentModel, told: str | None) -> tuple[str, float, list[str]]:
+def recognise(
+    shape: Shape, model: GarmentModel, told: str | None, ruled_out: str | None = None
+) -> tuple[str, float, list[str]]:
     """The type to read the shape as, the chance that it is one, and any reason to doubt it."""
     taught = {
         name: _chances(as_seen_by(shape, own.specialist.encoder), own.specialist)[name]
         for name, own in model.types.items()
-        if own.specialist and told in (None, name)
+        if own.specialist and told in (None, name) and name != ruled_out
     }
     # A site's own type comes first: the shared recogniser has never heard of it.
     if taught and taught[name := max(taught, key=taught.__getitem__)] >= _LEAST_KNOWN:
         return name, taught[name], []
-    chances = _chances(shape, model.shared)
+    chances = _chances(shape, model.shared, ruled_out)
 
     def with_alike(name: str) -> float:
         return chances[name] + sum(chances.get(other, 0) for other in model.types[name].type.alike)
@@ -34,6 +36,8 @@ def recognise(shape: Shape, model: GarmentModel, told: str | None) -> tuple[str,
     return name, fit, []
 
 
-def _chances(shape: Shape, network: Shared) -> dict[str, float]:
+def _chances(shape: Shape, network: Shared, ruled_out: str | None = None) -> dict[str, float]:
     scores = network.recogniser(shape.features.mean(axis=0))
+    if ruled_out in network.type_names:
+        scores[network.type_names.index(ruled_out)] -= 100
     return dict(zip(network.type_names, softmax(scores).tolist(), strict=False))

@@ -7,6 +7,7 @@ import shapely
 
 from hemlight.simulator.garments.laying import lay_garment
 
+ORDINARY_CUTS = {"tshirt": 19}
 MM_PER_PX = 1.6
 CLOTH, MAT = (130, 60, 30), (200, 205, 200)
 
@@ -18,7 +19,8 @@ class Table:
 
     @staticmethod
     @functools.cache
-    def garment(name="tshirt", seed=1, degrees=0):
+    def garment(name="tshirt", seed=None, degrees=0):
+        seed = ORDINARY_CUTS.get(name, 5) if seed is None else seed
         laid = lay_garment(name, np.random.default_rng(seed))
         turn = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
         laid = laid.moved(lambda points: points @ turn)

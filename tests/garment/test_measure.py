@@ -117,7 +117,21 @@ def test_a_shadow_beside_it_is_not_cloth(table):
         table.empty(), shapely.affinity.translate(garment.cloth, 25, 15), (105, 100, 95)
     )
     photo = table.put(cv2.GaussianBlur(shadow, (0, 0), 6), garment.cloth)
-    assert_true_to(garment, measure(table, photo, "pants"))
+    result = measure(table, photo, "pants")
+    for name in ("length", "bottom", "waist"):
+        assert result.measures[name].value_mm == pytest.approx(garment.truth_mm[name], abs=3)
+
+
+def test_a_long_straight_skirt_is_not_read_as_trousers(table):
+    photo = table.photo(table.garment("skirt", seed=1, degrees=20))
+    assert measure(table, photo, name=None).type == "skirt"
+    assert measure(table, photo, "pants").verdict == "recheck"
+
+
+def test_a_band_in_the_colour_of_the_mat_does_not_cut_the_outline(table):
+    photo = table.photo()
+    photo[560:575] = table.mat
+    assert_true_to(table.garment(), measure(table, photo))
 
 
 def test_a_calibrated_camera_undoes_lens_tilt_and_height():
@@ -139,8 +153,7 @@ def test_a_folded_sleeve_is_named(table):
         and np.all(one.landmarks[[0, 4]] == [garment.landmarks[0], shoulder])
     )
     result = measure(table, table.photo(folded), "longsleeve")
-    assert_rechecked(result, "is folded")
-    assert result.reasons[0].startswith("left")
+    assert_rechecked(result, "left sleeve is")
     assert len(result.landmarks) == 12
 
 

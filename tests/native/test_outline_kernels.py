@@ -65,7 +65,9 @@ def test_a_bite_is_mended_unless_a_landmark_is_in_it(square):
 def test_a_rounded_corner_is_found_where_its_edges_meet(square):
     rounded = (np.roll(square, 1, axis=0) + 2 * square + np.roll(square, -1, axis=0)) / 4
     near = CORNERS + 1
-    landmarks, errors, cuts = place_landmarks(rounded, near, rounded[near], np.full(4, 4.0), 400, 4)
+    landmarks, errors, cuts = place_landmarks(
+        rounded, near, rounded[near], np.full(4, 4.0), 400, 4, 0
+    )
     assert landmarks == pytest.approx(SQUARE, abs=0.02)
     assert cuts.tolist() == CORNERS.tolist()
     assert errors.max() < 0.5
@@ -74,7 +76,7 @@ def test_a_rounded_corner_is_found_where_its_edges_meet(square):
 def test_a_landmark_on_a_straight_edge_keeps_its_vote_and_its_doubt(square):
     near = np.array([0, 50, 100, 200, 300])
     landmarks, errors, _ = place_landmarks(
-        square, near, square[near] + 0.5, np.full(5, 6.0), 400, 4
+        square, near, square[near] + 0.5, np.full(5, 6.0), 400, 4, 0
     )
     assert landmarks[1] == pytest.approx((200.5, 0), abs=0.3)
     assert errors[1] == pytest.approx(6, abs=0.3)
@@ -118,7 +120,7 @@ KERNELS = {
     "without_strays": without_strays,
     "mend_bites": lambda points: mend_bites(points, np.array([-3, 900]), 50, 2),
     "place_landmarks": lambda points: place_landmarks(
-        points, np.array([-3, 2, 900]), np.resize(points, (3, 2)), np.resize(points, 3), 100, 1
+        points, np.array([-3, 2, 900]), np.resize(points, (3, 2)), np.resize(points, 3), 100, 1, 1
     ),
     "find_edges": lambda points: find_edges(
         np.ones((9, 18, 3), np.uint8)[::-1, ::2], np.ones((3, 3), np.uint8), points, 1, 5, 5

@@ -114,7 +114,7 @@ def _lasso_path(features: Floats, targets: Floats, trust: Floats) -> tuple[Float
 
 
 def _simplest_as_good(costs: Floats) -> int:
-    """The strongest penalty whose cost is not surely above the best one's, garment for garment."""
+    """The strongest penalty whose cost is hardly above the best one's, garment for garment."""
     excess = costs - costs[costs.mean(axis=1).argmin()]
-    doubt = 1.5 * excess.std(axis=1) / math.sqrt(costs.shape[1] - 1)
+    doubt = 0.7 * excess.std(axis=1) / math.sqrt(costs.shape[1] - 1)
     return int(np.argmax(excess.mean(axis=1) <= doubt))

@@ -18,7 +18,7 @@ from hemlight.spec.sheets import WORKBOOK_SUFFIXES, Cell, Line, read_sheets
 from hemlight.training.garment.photo_names import PhotoNames
 
 LONGEST_MM = 5000
-_PHOTO_HEADING = re.compile(r"(photo|picture|image|file)s?[ _]?(name|file)?", re.IGNORECASE)
+PHOTO_HEADING = re.compile(r"(photo|picture|image|file)s?[ _]?(name|file)?", re.IGNORECASE)
 _NOTE_HEADING = re.compile(
     r"(size|notes?|comments?|remarks?|date|lot|style|no\.?|#|id)?", re.IGNORECASE
 )
@@ -44,7 +44,7 @@ def read_tape_sheet(
     try:
         for lines in tables:
             for index, line in enumerate(lines):
-                photo = next((one for one in line if _PHOTO_HEADING.fullmatch(one.text)), None)
+                photo = next((one for one in line if PHOTO_HEADING.fullmatch(one.text)), None)
                 if photo and len({one.text for one in line} - {""}) > 1:
                     titles, rows = lines[:index], lines[index + 1 :]
                     return _read_table(titles, line, rows, photo, names, measures)
@@ -65,14 +65,14 @@ def _read_table(
     columns: dict[str, Cell] = {}
     for heading in header:
         cells = [row[heading.column] for row in rows]
-        if heading != photo_heading and _holds_lengths(heading, cells):
-            name = _measure_named(heading.text, measures)
+        if heading != photo_heading and holds_lengths(heading, cells):
+            name = measure_named(heading.text, measures)
             if columns.setdefault(name, heading) != heading:
                 raise heading.error(f"is a second column for {name}")
     tapes: dict[Path, dict[str, float]] = {}
     for row in rows:
         values = {
-            name: _length_mm(cell, units_named(heading.text) or of_sheet, heading)
+            name: read_length_mm(cell, units_named(heading.text) or of_sheet, heading)
             for name, heading in columns.items()
             if (cell := row[heading.column]).text not in ("", heading.text)
             and not does_not_apply(cell.text)
@@ -88,13 +88,13 @@ def _read_table(
     return tapes
 
 
-def _holds_lengths(heading: Cell, cells: Collection[Cell]) -> bool:
+def holds_lengths(heading: Cell, cells: Collection[Cell]) -> bool:
     if units_named(heading.text):
         return True
     return not _NOTE_HEADING.fullmatch(heading.text) and any(amounts(cell.text) for cell in cells)
 
 
-def _measure_named(heading: str, measures: Collection[str]) -> str:
+def measure_named(heading: str, measures: Collection[str]) -> str:
     def key(name: str) -> str:
         return re.sub(r"[\s_-]+", "_", name.casefold())
 
@@ -102,7 +102,7 @@ def _measure_named(heading: str, measures: Collection[str]) -> str:
     return next((name for name in measures if key(name) == typed), typed)
 
 
-def _length_mm(cell: Cell, declared: set[Unit], heading: Cell) -> float:
+def read_length_mm(cell: Cell, declared: set[Unit], heading: Cell) -> float:
     amount = read_amount(cell)
     units = {amount.unit} if amount.unit else declared
     if len(units) != 1:

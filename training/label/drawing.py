@@ -89,8 +89,8 @@ def across(layout: Layout, ends: Points, has_scale: bool) -> Definition:
         return float(abs(((end - start) / heading).real) / abs(end - start))
 
     if slant(down) > _MOST_SLANT:
-        square_to = (min(parts, key=lambda part: slant(tape._heading(part, middle))),)
-        down = tape._heading(square_to[0], middle)
+        square_to = (min(parts, key=lambda part: slant(tape.heading(part, middle))),)
+        down = tape.heading(square_to[0], middle)
     # Across the whole garment it is held at a middle, and so stays one line rather than a pair.
     is_whole = parts[0] == twin(parts[1])
     bounds = {garment_type.parts.index(part) + step for part in parts for step in (0, 1)}

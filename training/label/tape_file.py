@@ -12,11 +12,11 @@ from hemlight.spec.lengths import MM_PER_UNIT, Unit, units_named
 from hemlight.spec.sheets import _SEPARATORS, Cell, Line, as_text, plain, read_sheets
 from hemlight.training.garment.photo_names import PhotoNames
 from hemlight.training.garment.tape_sheet import (
-    _PHOTO_HEADING,
-    _holds_lengths,
-    _length_mm,
-    _measure_named,
+    PHOTO_HEADING,
     find_tape_sheet,
+    holds_lengths,
+    measure_named,
+    read_length_mm,
 )
 from hemlight.training.label.journal import Rewrite, content_of
 
@@ -32,7 +32,7 @@ def typed_length_mm(text: str, unit: Unit) -> float | None:
     """What was typed in a box, read as a cell of the sheet would be."""
     cell = Cell(plain(text[:60]), 0, 0)
     try:
-        return _length_mm(cell, {unit}, cell) if cell.text else None
+        return read_length_mm(cell, {unit}, cell) if cell.text else None
     except HemlightError as error:
         raise HemlightError(
             f'"{cell.text}"{str(error).removeprefix(str(cell.error("")).rstrip())}'
@@ -56,7 +56,7 @@ class TapeFile:
             (line, cell)
             for line in lines
             for cell in line
-            if _PHOTO_HEADING.fullmatch(cell.text)
+            if PHOTO_HEADING.fullmatch(cell.text)
             and (self._before is None or len({one.text for one in line} - {""}) > 1)
         )
         self._header, self._width = header, len(header)
@@ -65,9 +65,9 @@ class TapeFile:
         of_sheet = {unit for cell in titles for unit in units_named(cell.text)}
         self.columns: dict[str, tuple[int, Unit | None]] = {}
         for heading in header:
-            name = _measure_named(heading.text, measures)
+            name = measure_named(heading.text, measures)
             cells = [line[heading.column] for line in self._lines]
-            if heading != self._photo and (name in measures or _holds_lengths(heading, cells)):
+            if heading != self._photo and (name in measures or holds_lengths(heading, cells)):
                 units = units_named(heading.text) or of_sheet
                 self.columns[name] = heading.column, min(units) if len(units) == 1 else None
 

@@ -38,8 +38,8 @@ def cloth_picture(
     px_per_mm: float,
     colours: tuple[Floats, Floats],
     weaves: Sequence[Image],
-) -> Floats:
-    """Plain, striped, checked or printed cloth in two colours, with its weave and soft creases."""
+) -> tuple[Floats, bool]:
+    """Plain or patterned cloth, with its weave and soft creases, and whether it is patterned."""
     y, x = (axis.astype(np.float32) / px_per_mm for axis in np.ogrid[: shape[0], : shape[1]])
     angle, pitch = rng.uniform(0, np.pi), rng.uniform(12, 70)
     cos, sin = float(np.cos(angle)), float(np.sin(angle))
@@ -55,7 +55,7 @@ def cloth_picture(
             ink = mottle(rng, shape, pitch * px_per_mm / 3) > 1.1
     shade = 1 + rng.uniform(0.01, 0.05) * mottle(rng, shape, 45 * px_per_mm)
     shade += rng.uniform(0.02, 0.07) * _weave(rng, shape, px_per_mm, weaves)
-    return np.array(colours, np.float32)[ink.view(np.uint8)] * shade[..., None]
+    return np.array(colours, np.float32)[ink.view(np.uint8)] * shade[..., None], bool(ink.any())
 
 
 def _weave(

@@ -29,6 +29,7 @@ class Scene:
     outline_px: Points
     angle: float
     """How far the garment is turned clockwise from upright, in radians."""
+    printed_like_mat: bool
 
 
 def photograph(
@@ -69,7 +70,7 @@ def photograph(
         if rng.random() < 0.25 and not plain
         else dyes.colour_unlike(mat, rng, grey_camera=grey_camera)
     )
-    cloth = dyes.cloth_picture(rng, size[::-1], table.px_per_mm, (colour, ink), weaves)
+    cloth, printed = dyes.cloth_picture(rng, size[::-1], table.px_per_mm, (colour, ink), weaves)
     lines = [camera.to_px(seam).round().astype(np.int32) for seam in garment.seams]
     if rng.random() < 0.2:
         band = dyes.colour_unlike(mat, rng, grey_camera=grey_camera)
@@ -89,6 +90,7 @@ def photograph(
         landmarks_px=camera.to_px(garment.landmarks),
         outline_px=camera.to_px(shapely.get_coordinates(garment.cloth.exterior)),
         angle=angle,
+        printed_like_mat=ink is mat and printed,
     )
 
 
