@@ -17,7 +17,8 @@ cdef struct Corner:
 cdef double ARM = 0.055  # the usual length of a line
 cdef double BEYOND_CORNER = 0.014, BEYOND_NOTCH = 0.025  # how far lines run past a rounded tip
 cdef double COVERED = 0.03  # a landmark voted this far inside the outline is under cloth
-cdef double HAIR = 0.0008
+cdef double HAIR = 0.0008, UNMARKED = 0.025
+cdef double SLIGHT_TURN = 0.22  # radians
 
 
 def place_landmarks(
@@ -97,6 +98,8 @@ cdef Corner _weigh(
     # The narrower a notch, the further a hair's breadth of cloth or shadow moves its tip.
     variance += (HAIR * unit * tan(min(max(-corner.turn / 2, 0), 1.53))) ** 2
     variance = trust * trust * variance + (1 - trust) ** 2 * (spread * spread + rounding ** 2)
+    # Where the edge hardly turns, some other slight bend may well be the seam.
+    variance += (UNMARKED * unit * max(1 - fabs(corner.turn) / SLIGHT_TURN, 0)) ** 2
     x, y = vote_x + trust * (x - vote_x), vote_y + trust * (y - vote_y)
     return Corner(x, y, variance, corner.turn, corner.hinge if trust > 0.5 else at)
 

@@ -3,23 +3,30 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
 from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status, print_json
+from hemlight.cli.specimens import add_light_arguments
 from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.measures import estimate
 from hemlight.garment.model import SECTION, read_model
 from hemlight.model.bundle import read_sections, write_bundle
+from hemlight.smoothness.features import Method
 from hemlight.training.garment.dataset import read_data_set
 from hemlight.training.garment.teach import Lesson, teach
 from hemlight.training.label.options import data_set_scale
+from hemlight.training.label.specimen_folders import holds_specimens
+from hemlight.training.smoothness.lesson import teach_smoothness
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dataset", type=Path, metavar="DATASET", help="a folder of photos")
+    parser.add_argument(
+        "dataset", type=Path, metavar="DATASET", help="a folder of photos, or of graded specimens"
+    )
     add_scale_options(parser)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="the bundle to write"
@@ -29,6 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="FILE",
         help="the bundle to add to; default: --out, if it exists",
+    )
+    add_light_arguments(parser)
+    parser.add_argument(
+        "--method", choices=get_args(Method), default="relief", help="of grading smoothness"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--json", action="store_true", help="print the result as a line of JSON")
@@ -41,9 +52,13 @@ def run(arguments: argparse.Namespace) -> Status:
     if arguments.seed < 0:
         raise HemlightError("--seed must be 0 or more")
     earlier = arguments.model or (arguments.out if arguments.out.is_file() else None)
+    return (teach_smoothness if holds_specimens(folder) else _teach_garment)(arguments, earlier)
+
+
+def _teach_garment(arguments: argparse.Namespace, earlier: Path | None) -> Status:
     sections = read_sections(earlier) if earlier else {}
     base = read_model(earlier if SECTION in sections else None)
-    data = read_data_set(folder, {name: own.type for name, own in base.types.items()})
+    data = read_data_set(arguments.dataset, {name: own.type for name, own in base.types.items()})
     scale = data_set_scale(arguments)
     lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
     write_bundle(arguments.out, sections | {SECTION: lesson.model.members()})

@@ -10,12 +10,11 @@ from hemlight.errors import HemlightError
 
 COMMANDS = {
     "measure": ("hemlight.cli.measure", "measure garments in photos"),
-    "train": ("hemlight.training.command", "teach a type of garment from photos and tape values"),
+    "train": ("hemlight.training.command", "teach a type of garment, or the smoothness scale"),
     "label": ("hemlight.training.label.command", "label, tape or grade a data set, on a page"),
     "evaluate": ("hemlight.training.evaluate.command", "report how well a model does"),
     "grade": ("hemlight.cli.grade", "grade the smoothness of cloth under raking light"),
     "anchor": ("hemlight.cli.anchor", "tie the smoothness scale to your six replicas"),
-    "refine": ("hemlight.training.smoothness.command", "improve that scale with graded specimens"),
     "flat-field": ("hemlight.cli.flat_field", "record how each raking light spreads"),
     "calibrate": ("hemlight.cli.calibrate", "find the lens and the table from views of a board"),
     "board": ("hemlight.cli.board", "make a calibration board to print"),

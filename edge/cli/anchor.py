@@ -17,11 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Status:
     optics = Optics().changed(arguments.light_elevation, arguments.tone)
-    replicas = read_examples(arguments, optics)
+    replicas = read_examples(arguments.folder, arguments, optics)
     if specimens := [each.name for each in replicas if not each.is_replica]:
         raise HemlightError(
             f"{specimens[0]} is a specimen's folder: a replica's pictures lie directly in the "
-            "folder of its grade, and `hemlight refine` learns from specimens"
+            "folder of its grade, and `hemlight train` learns from specimens"
         )
     model = anchor(replicas, optics)
     model.save(arguments.out)

@@ -20,6 +20,7 @@ from hemlight.smoothness.sweep import MOST_LIGHTS
 LIGHT = re.compile(r"light[_ -]?(-?\d+(?:[.,]\d+)?)")
 LIGHTS_OFF = re.compile(r"lights?[_ -]?off")
 GRADE = re.compile(r"(?:sa)?[_ -]?(\d(?:[.,_]\d+)?)", re.IGNORECASE)
+UNGRADED = "ungraded"
 SIDECARS = {".aae", ".json", ".txt", ".xmp"}
 
 
@@ -39,6 +40,10 @@ class Laying:
 
 def add_picture_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mm-per-px", type=float, required=True, metavar="X")
+    add_light_arguments(parser)
+
+
+def add_light_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--light-elevation",
         type=float,
@@ -86,12 +91,12 @@ def read_sweep(
 
 
 def read_examples(
-    arguments: argparse.Namespace, optics: Optics, usual: Habits | None = None
+    root: Path, arguments: argparse.Namespace, optics: Optics, usual: Habits | None = None
 ) -> list[Example]:
-    """Measure all that lies under `arguments.folder`, naming every folder that cannot be used."""
+    """Measure all that lies under `root`, naming every folder that cannot be used."""
     flat_field = chosen_flat_field(arguments)
     examples, problems = [], []
-    for folder, name, grade, is_replica in list(_graded_folders(arguments.folder)):
+    for folder, name, grade, is_replica in list(_graded_folders(root)):
         try:
             sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
             examples.append(make_example(name, grade, sweep, is_replica, usual))
@@ -104,19 +109,21 @@ def read_examples(
 
 def _graded_folders(root: Path) -> Iterator[tuple[Path, str, float, bool]]:
     """Pictures in a grade's own folder are its replica's. Folders in it are specimens."""
-    if not (folders := _subfolders(root)):
+    if not (folders := subfolders(root)):
         raise HemlightError(f"{root} holds no folders named for grades, such as SA-3.5")
     for folder in folders:
+        if folder.name == UNGRADED:
+            continue
         match = GRADE.fullmatch(folder.name.strip())
         grade = float(re.sub("[,_]", ".", match[1])) if match else 0
         if grade not in GRADES:
             raise HemlightError(
                 f"{folder} is not named for one of the grades SA-1, SA-1.5, ... SA-5"
             )
-        if _has_lights(folder):
+        if has_lights(folder):
             yield folder, f"SA-{grade:g}", grade, True
-        for specimen in _subfolders(folder):
-            layings = [specimen] * _has_lights(specimen) + _subfolders(specimen)
+        for specimen in subfolders(folder):
+            layings = [specimen] * has_lights(specimen) + subfolders(specimen)
             for laying in layings or [specimen]:
                 yield laying, specimen.name, grade, False
 
@@ -138,11 +145,11 @@ def _role(path: Path) -> float | str | None:
     return None
 
 
-def _has_lights(folder: Path) -> bool:
+def has_lights(folder: Path) -> bool:
     return any(isinstance(_role(path), float) for path in _entries(folder))
 
 
-def _subfolders(folder: Path) -> list[Path]:
+def subfolders(folder: Path) -> list[Path]:
     return [path for path in _entries(folder) if path.is_dir()]
 
 

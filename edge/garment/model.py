@@ -48,6 +48,8 @@ class TypeModel(msgspec.Struct, frozen=True, omit_defaults=True):
     regressions: dict[str, Regression] = {}
     usual_skew: Floats | None = None
     """For each pair of landmarks, how unlike its mirror image it may be on a well-laid garment."""
+    taught_by: tuple[str, ...] = ()
+    """A digest of each photo that it learned from, so that it is never scored on them."""
     specialist: "Shared | None" = None
     """A taught type's own small network, which reads the shared one's features. It lets a type
     be added without changing what any other type measures."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from hemlight.arrays import Floats
 from hemlight.errors import HemlightError
-from hemlight.model.bundle import read_section, write_bundle
+from hemlight.model.bundle import read_section, read_sections, write_bundle
 from hemlight.smoothness.features import Method
 from hemlight.smoothness.grades import GRADES, rank_of
 from hemlight.smoothness.optics import Optics
@@ -117,8 +117,8 @@ class SmoothnessModel:
 
     def save(self, bundle: Path) -> None:
         """Write a bundle. If there is one at that path, its other sections are kept."""
-        kept = {name: read_section(bundle, name) for name in _sections(bundle) - {SECTION}}
-        write_bundle(bundle, {**dict(sorted(kept.items())), SECTION: self.members()})
+        kept = read_sections(bundle) if zipfile.is_zipfile(bundle) else {}
+        write_bundle(bundle, kept | {SECTION: self.members()})
 
     @functools.cached_property
     def _session(self) -> "onnxruntime.InferenceSession":
@@ -157,10 +157,3 @@ def load_model(bundle: Path | None = None) -> SmoothnessModel:
 @functools.cache
 def starter_model() -> SmoothnessModel:
     return load_model()
-
-
-def _sections(bundle: Path) -> set[str]:
-    if not zipfile.is_zipfile(bundle):
-        return set()
-    with zipfile.ZipFile(bundle) as archive:
-        return {name.partition("/")[0] for name in archive.namelist() if "/" in name}

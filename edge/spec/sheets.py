@@ -29,7 +29,7 @@ MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARACTERS = 10_000, 256, 2_000
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SEPARATORS = "\t;|,"  # commas last, since they are also decimal marks
+SEPARATORS = "\t;|,"  # commas last, since they are also decimal marks
 _TOO_LARGE = f"a sheet has cells beyond the limit of {MAX_ROWS} rows and {MAX_COLUMNS} columns"
 # The library would make room for every cell up to a stray one, which can take gigabytes.
 _FAR_CELL = re.compile(rb'<c r="(?:[A-Z]{3}\d+|[A-Z]+(?!10000")\d{5,})"[^<>/]*><(?!/c>)')
@@ -107,7 +107,7 @@ def _text_sheet(content: bytes, least_columns: int) -> Sheet:
     text = as_text(content)
     readings = [
         csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True)
-        for mark in _SEPARATORS
+        for mark in SEPARATORS
     ]
     rows = max(
         (list(islice(reading, MAX_ROWS + 1)) for reading in readings),

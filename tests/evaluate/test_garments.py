@@ -93,9 +93,9 @@ def test_a_bundle_is_not_scored_on_the_garments_that_taught_it(evaluate, skirts,
     assert found["models"]["Published method"]["segments_right"] > 0.8
 
 
-def test_the_same_garments_at_a_corrected_scale_earn_a_caution(evaluate, skirts, bundle):
-    found = evaluate(skirts, f"--mm-per-px={MM_PER_PX * 1.001}", "--model", bundle)
-    assert "perhaps to these garments" in found["models"]["New"]["cautions"][0]
+def test_the_same_photos_are_known_at_another_scale(evaluate, skirts, bundle):
+    found = evaluate(skirts, f"--mm-per-px={MM_PER_PX * 1.02}", "--model", bundle, "--folds=2")
+    assert "was trained on these garments" in found["models"]["New"]["basis"]
 
 
 def test_a_held_out_slip_counts_in_full_and_is_named(evaluate, skirts, lessons, tmp_path):

@@ -74,7 +74,7 @@ def test_a_model_is_not_scored_on_the_specimens_that_taught_it(
     evaluate, archive, lessons, tmp_path
 ):
     bundle = tmp_path / "cloth.hemlight"
-    assert main(["refine", str(archive), SCALE, "--out", str(bundle)]) == 0
+    assert main(["train", str(archive), SCALE, "--out", str(bundle)]) == 0
     found = evaluate(archive, SCALE, "--model", bundle, "--in-service", bundle, "--folds=3")
     assert "so it is not scored on them. Cross-validated in 3" in found["models"]["New"]["basis"]
     assert "flatter" in found["models"]["In service"]["cautions"][0]

@@ -7,7 +7,7 @@ import shapely
 
 from hemlight.simulator.garments.laying import lay_garment
 
-ORDINARY_CUTS = {"tshirt": 19}
+ORDINARY_CUTS = {"tshirt": 8, "jacket": 2, "longsleeve": 3}
 MM_PER_PX = 1.6
 CLOTH, MAT = (130, 60, 30), (200, 205, 200)
 

@@ -73,13 +73,13 @@ def test_a_rounded_corner_is_found_where_its_edges_meet(square):
     assert errors.max() < 0.5
 
 
-def test_a_landmark_on_a_straight_edge_keeps_its_vote_and_its_doubt(square):
+def test_a_landmark_on_a_straight_edge_keeps_its_vote_and_gains_doubt(square):
     near = np.array([0, 50, 100, 200, 300])
     landmarks, errors, _ = place_landmarks(
         square, near, square[near] + 0.5, np.full(5, 6.0), 400, 4, 0
     )
     assert landmarks[1] == pytest.approx((200.5, 0), abs=0.3)
-    assert errors[1] == pytest.approx(6, abs=0.3)
+    assert errors[1] == pytest.approx(np.hypot(6, 0.025 * 400), abs=0.3)
 
 
 def test_a_narrow_gap_is_followed_past_where_the_outline_lost_it():

@@ -117,7 +117,7 @@ def test_a_site_anchors_the_scale_then_refines_it(lab, run, pictures, tmp_path):
         label = 5 if index == 2 else GRADES[index % 9]
         cloth = lab.cloth(GRADES[index % 9], seed=index)
         lab.save(tmp_path / "lot" / f"SA-{label:g}" / f"s{index}", lab.pictures(cloth, (0, 90)))
-    refine = "refine", tmp_path / "lot", "--model", model, "--out", model, "--json"
+    refine = "train", tmp_path / "lot", "--model", model, "--out", model, "--json"
     _, (line,) = run(*refine)
     assert line["suspects"][0] | {"doubt": 1} == {
         "specimen": "s2",

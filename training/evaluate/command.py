@@ -8,12 +8,11 @@ from typing import Any
 from hemlight.cli.chart import add_chart_options, chart_from
 from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status, print_json
-from hemlight.cli.specimens import chosen_flat_field
+from hemlight.cli.specimens import add_light_arguments, chosen_flat_field
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.garment.model import SECTION, read_model
 from hemlight.model.bundle import read_sections
-from hemlight.smoothness.optics import TONES
 from hemlight.training.evaluate import garment_report, smoothness_report
 from hemlight.training.evaluate.garment_trials import GarmentTrials
 from hemlight.training.evaluate.page import Report
@@ -44,10 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scale_options(parser)
     parser.add_argument("--chart", type=Path, metavar="FILE", help="whose tolerances to use")
     add_chart_options(parser)
-    light = parser.add_argument_group("smoothness, as for `hemlight grade`")
-    light.add_argument("--light-elevation", type=float, metavar="DEGREES")
-    light.add_argument("--tone", choices=TONES)
-    light.add_argument("--flat-field", type=Path, metavar="FILE")
+    add_light_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Status:

@@ -32,7 +32,6 @@ from hemlight.training.evaluate.published import cross_validate_published
 from hemlight.training.evaluate.weights import crf_pictures, lasso_picture
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.suspects import misplaced, mistaped
-from hemlight.training.garment.teach import UNTAPED
 
 _MAGENTA = (255, 0, 255)
 _MARGIN = 0.15
@@ -85,12 +84,6 @@ def _as_it_stands(trials: GarmentTrials, title: str, bundle: Path | None) -> Ent
     basis, cautions = who.as_it_stands(bundle, trials.has_taught(own))
     if bundle and not cautions:
         basis += " Its figures hold only if none of these garments taught it."
-        if trials.may_have_taught(own):
-            cautions.append(
-                f"{bundle.name} was fitted to just these sizes, so perhaps to these garments."
-            )
-        elif own.specialist and all(one == UNTAPED for one in own.regressions.values()):
-            cautions.append(f"Nothing in {bundle.name} can show whether these photos taught it.")
     return _entry(trials, Contender(title, basis, results, cautions), own, who.name_of(bundle))
 
 

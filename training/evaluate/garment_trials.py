@@ -17,14 +17,13 @@ from hemlight.garment.model import GarmentModel, TypeModel, starter_model
 from hemlight.garment.reading import PIXELS, Reading, measure, read_garment
 from hemlight.garment.records import Measurement
 from hemlight.photos import MAX_MEGABYTES, read_photo
-from hemlight.training.garment.dataset import DataSet
+from hemlight.training.garment.dataset import DataSet, digest
 from hemlight.training.garment.teach import teach
 from hemlight.training.smoothness.folds import specimen_folds
 
 Results = dict[Path, Measurement]
 _FEWEST_TO_TELL_APART = 3
 """So many equal tape values are taken for one garment, laid again."""
-_SAME_SIZE, _LIKE_SIZE = 1e-9, 3e-3
 
 
 class GarmentTrials:
@@ -59,19 +58,8 @@ class GarmentTrials:
         return results
 
     def has_taught(self, own: TypeModel) -> bool:
-        """Whether a model, once scored, shows that it was fitted to some of these photos.
-
-        A bundle does not list its photos, but keeps the exact sizes of its smallest and largest.
-        """
-        ends = [size for one in own.regressions.values() for size in one.sizes_mm]
-        sizes = [reading.layout.root_area for reading in self.readings.values()]
-        return bool(np.isclose(np.array(ends)[:, None], sizes, rtol=_SAME_SIZE, atol=0).any())
-
-    def may_have_taught(self, own: TypeModel) -> bool:
-        """Whether its sizes span what these do, as after a small change of scale or of version."""
-        sizes = [one.layout.root_area for one in self.readings.values() if not one.reasons]
-        span = min(sizes, default=0), max(sizes, default=0)
-        return any(np.allclose(one.sizes_mm, span, _LIKE_SIZE) for one in own.regressions.values())
+        """Whether a model learned from any of these photos."""
+        return not set(own.taught_by).isdisjoint(map(digest, self.photos))
 
     def folds(self) -> list[list[Path]]:
         """Each fold's photos. Those of one garment stay together."""

@@ -1,5 +1,6 @@
 """A garment data set: a folder of photos, a type, their landmarks and their tape values."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from hemlight.arrays import Points
 from hemlight.errors import HemlightError
 from hemlight.files import read_file, write_file
 from hemlight.garment.types import GarmentType
+from hemlight.photos import MAX_MEGABYTES as MAX_PHOTO_MEGABYTES
 from hemlight.spec.sheets import as_text
 from hemlight.training.garment.photo_names import PhotoNames
 from hemlight.training.garment.tape_sheet import find_tape_sheet, read_tape_sheet
@@ -50,6 +52,10 @@ def read_data_set(folder: Path, known: Mapping[str, GarmentType]) -> DataSet:
         landmarks=_read_landmarks(folder / LANDMARKS_FILE, garment_type, names),
         tapes=read_tape_sheet(sheet, names, garment_type.measures) if sheet else {},
     )
+
+
+def digest(photo: Path) -> str:
+    return hashlib.sha256(read_file(photo, MAX_PHOTO_MEGABYTES)).hexdigest()[:12]
 
 
 def read_type(path: Path, known: Mapping[str, GarmentType]) -> GarmentType:

@@ -21,7 +21,7 @@ from hemlight.garment.model import GarmentModel, Regression, TypeModel
 from hemlight.garment.outline import Outline, find_outlines
 from hemlight.garment.reading import PIXELS, read_garment
 from hemlight.photos import read_photo
-from hemlight.training.garment.dataset import DataSet
+from hemlight.training.garment.dataset import DataSet, digest
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.specialist import learn_type, other_things
 from hemlight.training.garment.suspects import Suspect, misplaced, mistaped, unlike_the_rest
@@ -78,7 +78,8 @@ class _Teacher:
         own = fit_to_tape(
             own, [lesson.layouts[one] for one in lesson.tapes], [*lesson.tapes.values()]
         )
-        lesson.model = self._with(own)
+        taught_by = tuple(sorted({*own.taught_by, *map(digest, lesson.layouts)}))
+        lesson.model = self._with(msgspec.structs.replace(own, taught_by=taught_by))
         return lesson
 
     def _with(self, own: TypeModel) -> GarmentModel:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from hemlight.cli.specimens import GRADE, LIGHT, _has_lights, _subfolders
+from hemlight.cli.specimens import GRADE, LIGHT, UNGRADED, has_lights, subfolders
 from hemlight.smoothness.grades import GRADES
 from hemlight.training.garment.dataset import TYPE_FILE
 
-UNGRADED = "ungraded"
 _MOST_LOOKED_AT = 100_000
 
 
@@ -37,18 +36,18 @@ def grade_folder(root: Path, grade: float | None) -> Path:
     """As the data set already spells it, if it does."""
     if grade is None:
         return root / UNGRADED
-    spelt = (folder for folder in _subfolders(root) if grade_named(folder.name) == grade)
+    spelt = (folder for folder in subfolders(root) if grade_named(folder.name) == grade)
     return next(spelt, root / f"SA-{grade:g}")
 
 
 def find_specimens(root: Path) -> list[Specimen]:
     """A specimen with no grade lies in `ungraded`, or beside the grades' folders."""
     found = []
-    for folder in _subfolders(root):
+    for folder in subfolders(root):
         grade = grade_named(folder.name)
-        if grade and _has_lights(folder):
+        if grade and has_lights(folder):
             found.append(Specimen(folder, grade, [folder], is_replica=True))
-        for one in _subfolders(folder) if grade or folder.name == UNGRADED else [folder]:
-            if layings := list(filter(_has_lights, [one, *_subfolders(one)])):
+        for one in subfolders(folder) if grade or folder.name == UNGRADED else [folder]:
+            if layings := list(filter(has_lights, [one, *subfolders(one)])):
                 found.append(Specimen(one, grade, layings))
     return found

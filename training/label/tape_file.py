@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hemlight.errors import HemlightError
 from hemlight.spec.lengths import MM_PER_UNIT, Unit, units_named
-from hemlight.spec.sheets import _SEPARATORS, Cell, Line, as_text, plain, read_sheets
+from hemlight.spec.sheets import SEPARATORS, Cell, Line, as_text, plain, read_sheets
 from hemlight.training.garment.photo_names import PhotoNames
 from hemlight.training.garment.tape_sheet import (
     PHOTO_HEADING,
@@ -107,7 +107,7 @@ class TapeFile:
     def _rows(self) -> tuple[str, list[list[str]]]:
         """The cells as they are written, cut where the sheet's reader cut them."""
         wanted = [cell.text for cell in self._header]
-        for separator in _SEPARATORS[::-1]:
+        for separator in SEPARATORS[::-1]:
             text = io.StringIO(self._text, newline="")
             rows = list(csv.reader(text, delimiter=separator, skipinitialspace=True))
             found = [plain(cell) for row in rows[self._photo.row :][:1] for cell in row]
