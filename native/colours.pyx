@@ -8,6 +8,7 @@ import numpy as np
 
 from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport uint8_t, uint16_t
+from libc.string cimport memcpy
 
 cdef extern from "vectors.h":
     ctypedef void wide_void
@@ -51,8 +52,7 @@ def encode(const uint8_t[:, :, ::1] picture, const float[:, :, ::1] ground, cons
                             (mat[channel] + BLACK) / (ground[row, x, channel] + BLACK)
                         )
                 for x in range(width):
-                    for channel in range(3):
-                        gains[3 * x + channel] = few[3 * cells[x] + channel]
+                    memcpy(&gains[3 * x], &few[3 * cells[x]], 3 * sizeof(float))
             _encode_row(width, &picture[y, 0, 0], &gains[0], &levels[0], &codes[y, 0])
     return result
 

@@ -15,7 +15,7 @@ cdef struct Corner:
 
 # Lengths here are shares of the square root of the garment's area.
 cdef double ARM = 0.055  # the usual length of a line
-cdef double BEYOND_CORNER = 0.014, BEYOND_NOTCH = 0.025  # how far lines run past a rounded tip
+cdef double BEYOND_CORNER = 0.014, BEYOND_NOTCH = 0.013  # how far lines run past a rounded tip
 cdef double COVERED = 0.03  # a landmark voted this far inside the outline is under cloth
 cdef double HAIR = 0.0008, UNMARKED = 0.025
 cdef double SLIGHT_TURN = 0.22  # radians

@@ -13,7 +13,7 @@ from hemlight.garment.reading import measure
 from hemlight.simulator.garments.laying import RANGES, lay_garment
 from hemlight.simulator.garments.scene import Scene, photograph
 
-ROUNDS = 15
+ROUNDS = 9
 SIZES = ((1920, 1080), (4608, 2592))
 
 
@@ -22,7 +22,7 @@ def run(_data: Path) -> None:
         rng = np.random.default_rng(2029)
         times = [
             _times(photograph(lay_garment(name, rng), rng, size, plain=True), name)
-            for name in RANGES
+            for name in [*RANGES] * 3
         ]
         baseline, *ours = np.mean(times, axis=0)
         print(f"  {size[0]}x{size[1]}: the plain outline takes {baseline:.2f} ms")

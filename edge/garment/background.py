@@ -75,7 +75,7 @@ def clothness(picture: Image) -> Image:
 
 
 def _survey(picture: Image) -> tuple[Floats, Image, Floats]:
-    """The mat's colour, which cells are bare, and the table's colour in each cell."""
+    """The mat's colour, which cells are bare, and the table's colour all over."""
     rows, columns = (side // _CELL for side in picture.shape[:2])
     whole = picture[: rows * _CELL, : columns * _CELL]
     # Two halvings average each cell, and are far quicker than one quartering.
@@ -86,7 +86,7 @@ def _survey(picture: Image) -> tuple[Floats, Image, Floats]:
 
 
 def _field(cells: Image, bare: Image) -> Floats:
-    """The table's colour in every cell, carried in under the garment from round about."""
+    """The table's colour at half the cells' resolution, carried in under the garment from round about."""
     rows, columns = bare.shape
     weighted = cv2.copyTo(cv2.cvtColor(cells, cv2.COLOR_BGR2BGRA), bare)
     sums = cv2.resize(weighted.astype(np.float32), (columns // 2, rows // 2))
@@ -95,8 +95,7 @@ def _field(cells: Image, bare: Image) -> Floats:
     far = cv2.resize(cv2.blur(cv2.resize(middle, (6, 6)), (5, 5)), near.shape[1::-1])
     sums = cv2.addWeighted(cv2.scaleAdd(middle, 0.02, near), 1, far, 1e-4, 1e-20)
     weights = cv2.cvtColor(cv2.extractChannel(sums, 3), cv2.COLOR_GRAY2BGR)
-    field = cv2.divide(cv2.cvtColor(sums, cv2.COLOR_BGRA2BGR), weights, scale=255)
-    return np.asarray(cv2.resize(field, (columns, rows)))
+    return np.asarray(cv2.divide(cv2.cvtColor(sums, cv2.COLOR_BGRA2BGR), weights, scale=255))
 
 
 def _differs(one: Image, other: Image, levels: int) -> Image:

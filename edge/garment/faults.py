@@ -22,8 +22,9 @@ SEVERAL = "more than one garment is in view"
 _LEAST_CONTRAST = 14
 _LEAST_SEEN = 0.7
 _LEAST_MARGIN = 0.0
-_MOST_DOUBT = 0.45
-_SURE = 0.9
+_MOST_DOUBT = 0.7
+_SURE = 0.98
+"""Below this a fault is often only a rumple, and widens the intervals instead."""
 
 
 class Fault(IntEnum):
@@ -81,4 +82,4 @@ def laying_faults(layout: Layout, chances: Floats) -> list[str]:
 
 def suspected_slack(layout: Layout, chances: Floats) -> float:
     """How far a fault that is suspected, but too unsure to refuse, may put a measure out."""
-    return 0.3 * layout.root_area * max(1 - float(chances[Fault.NONE].min()) - 0.15, 0)
+    return 0.3 * layout.root_area * max(1 - float(chances[Fault.NONE].min()) / 0.85, 0) ** 1.5

@@ -19,6 +19,7 @@ MOST_THINGS = 3
 SMALLEST_OF_VIEW = 0.004
 SMALLEST_OF_LARGEST = 0.15
 _FAINTEST_STEP, _CLEAR_STEP = 9, 32
+_MOST_POINTS = 1200
 _MOST_FADING = 0.015
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -75,7 +76,7 @@ def _refined(contour: Ints, frame: Image, chance: Image, stripe: float) -> Outli
     stride = max(step / 4, 0.7)
     enlarge = np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5]])
     smooth = cv2.transform(cv2.blur(contour[::-1].astype(float), (1, 3)), enlarge)
-    rough, _ = resample(smooth[:, 0], min(max(len(contour), 64), 1200))
+    rough, _ = resample(smooth[:, 0], min(max(len(contour), 64), _MOST_POINTS))
     points, steps = find_edges(
         frame, chance, rough, stride, round(3.5 * step / stride), round(2.2 * step / stride)
     )

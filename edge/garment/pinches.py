@@ -9,7 +9,7 @@ from hemlight.arrays import Image, Ints
 
 _MOST_GAPS = 3
 # Lengths here are shares of the square root of the piece's area.
-_SHORTEST_GAP, _LONGEST_PINCH, _NOTCH_ARM = 0.18, 0.14, 0.05
+_SHORTEST_GAP, _NARROWEST_GAP, _LONGEST_PINCH, _NOTCH_ARM = 0.15, 0.019, 0.14, 0.1
 
 
 def opened_pinches(mask: Image, piece: Ints, holes: Sequence[Ints]) -> Image | None:
@@ -24,8 +24,9 @@ def opened_pinches(mask: Image, piece: Ints, holes: Sequence[Ints]) -> Image | N
     opened = None
     for hole in long if len(notches) else ():
         width, length = sorted(cv2.minAreaRect(hole)[1])
-        # A gap is a plain sliver, where a print is wide or ragged.
-        if width > 0.3 * length or cv2.arcLength(hole, True) > 2.5 * length:
+        # A gap is a plain sliver, where a zip is thinner and a print is wide or ragged.
+        is_thin = cv2.contourArea(hole) < _NARROWEST_GAP * unit * length
+        if is_thin or width > 0.3 * length or cv2.arcLength(hole, True) > 2.5 * length:
             continue
         edge = hole[:, 0] @ np.array([1, 1j])
         apart = np.abs(edge[:, None] - notches)

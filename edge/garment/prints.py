@@ -11,6 +11,8 @@ from hemlight.garment.pinches import opened_pinches
 WIDEST_STRIPE = 0.05
 """As a share of the picture's diagonal."""
 _MANY = 5
+_WIDEST_SLIT = 0.026
+"""As a share of the square root of the area."""
 _SPECK_PIXELS = 8
 _LIKE_COLOUR = 45
 _LEAST_SHARE_FACING = 0.3
@@ -31,12 +33,20 @@ def close_prints(mask: Image, picture: Image) -> tuple[list[Ints], float]:
     elif len(inner) > 1 and (bridges := _bands(inner, mask, picture, widest)).any():
         pieces, holes = _contours(mask | bridges)
     elif inner and (opened := opened_pinches(mask, max(inner, key=len), holes)) is not None:
-        pieces, holes = _contours(opened)
-    radius = 0.7 * stripe
+        return _contours(opened)[0], 0
+    radius = max(0.7 * stripe, _slit_radius(mask))
     if len(holes) >= _MANY:
         widths = [4 * cv2.contourArea(hole) / cv2.arcLength(hole, True) for hole in holes]
         radius = max(radius, min(0.6 * float(np.quantile(widths, 0.9)) + 1, widest / 2))
     return [_closed_alone(one, mask.shape, radius) if radius else one for one in pieces], stripe
+
+
+def _slit_radius(mask: Image) -> float:
+    """What closes a long, thin cut such as a zip makes, or 0. The tip of a notch is far smaller."""
+    cloth = cv2.countNonZero(mask)
+    width = int(_WIDEST_SLIT * cloth**0.5) | 1
+    closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
+    return width / 2 * (cv2.countNonZero(closed) - cloth > 0.2 * width * cloth**0.5)
 
 
 def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
@@ -103,7 +113,7 @@ def _closed_alone(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
     # A dent at the end of a wider hollow is no print, but a crotch or an armpit.
     hollows = _closed(closed, 3 * radius) & ~closed
     _, labels, stats, _ = cv2.connectedComponentsWithStats(hollows)
-    wide = (stats[:, cv2.CC_STAT_AREA] > 5 * radius**2).take(np.asarray(labels, int)) & (
+    wide = (stats[:, cv2.CC_STAT_AREA] > max(5 * radius**2, 100)).take(np.asarray(labels, int)) & (
         hollows > 0
     )
     count, joined = cv2.connectedComponents(closed & ~whole | hollows, connectivity=4)

@@ -29,7 +29,8 @@ def recognise(
     likeliest = max(chances, key=lambda name: (with_alike(name), chances[name]))
     name = told or likeliest
     fit = taught[name] if name in taught else with_alike(name)
-    if sum(chances.values()) < _LEAST_KNOWN or (name in taught and name == likeliest):
+    known = sum(chances.values()) if told else fit
+    if known < _LEAST_KNOWN or (name in taught and name == likeliest):
         return name, fit, [UNKNOWN_TYPE]
     if name in taught or fit < _LEAST_AS_TOLD:
         return name, fit, [f"garment looks like type {likeliest}, not {told}"]

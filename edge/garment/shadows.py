@@ -24,8 +24,8 @@ def shadows_in(mask: Image, picture: Image) -> Image:
 
 def _shadows_in(mask: Image, picture: Image) -> Image:
     bare = cv2.erode(~mask, _SQUARE)
-    if not bare.any():
-        return bare
+    if not bare[::3, ::3].any():
+        return np.zeros_like(mask)
     smooth = cv2.medianBlur(picture, 3)
     oddness = _oddness(smooth, bare)
     usual = float(np.quantile(oddness[mask > 0][::7], 0.6))
@@ -56,11 +56,11 @@ def _change(picture: Image, side: int) -> Image:
 
 def _oddness(picture: Image, bare: Image) -> Floats:
     """How far each colour is from the table's, where a change of light counts for little."""
-    mat = np.median(picture[bare > 0][::7], axis=0).astype(np.float32) + 8
-    colours = picture.astype(np.float32) + 8
-    along = colours @ (mat / np.linalg.norm(mat))
-    tint = np.maximum(np.square(colours) @ np.ones(3, np.float32) - along * along, 0)
-    return np.asarray(np.sqrt(tint + np.square(0.4 * (along - np.linalg.norm(mat)))))
+    mat = np.median(picture[::3, ::3][bare[::3, ::3] > 0], axis=0).astype(np.float32) + 8
+    ray = mat / np.linalg.norm(mat)
+    weigh = np.eye(3) - 0.6 * np.outer(ray, ray)
+    apart = cv2.transform(picture.astype(np.float32), np.column_stack([weigh, weigh @ (8 - mat)]))
+    return np.asarray(np.sqrt(cv2.transform(apart * apart, np.ones((1, 3)))))
 
 
 def _open_patches(doubtful: Image, table: Image, beside_cloth: Image) -> Image:

@@ -16,7 +16,7 @@ from hemlight.garment.landmarks import Layout
 from hemlight.garment.measures import standard_error
 from hemlight.garment.model import Regression, TypeModel
 
-LEVEL = 0.975
+LEVEL, HIDDEN_LEVEL = 0.975, 0.99
 """Above the promised 95%, since the next garments are never quite like the taped ones."""
 FEWEST_TAPED = 3
 _FOLDS = 10
@@ -64,8 +64,11 @@ def fit_measure(
     best = _simplest_as_good(np.abs(misses) * np.sqrt(trust))
     weights, intercepts = fit(features, targets, trust)
     chosen = zip(offered, weights[best].tolist(), strict=True)
+    # The penalty was chosen on these same misses, which flatters a fit with many weights.
+    flattery = 1 + int(np.count_nonzero(weights[best])) / len(targets)
+    is_visible = not geometric or not garment_type.measures[name].hidden
     return Regression(
-        reach=reach_of(misses[best] / errors),
+        reach=reach_of(misses[best] / errors, LEVEL if is_visible else HIDDEN_LEVEL) * flattery,
         intercept_mm=float(intercepts[best]),
         weights={feature: weight for feature, weight in chosen if weight},
         geometric=geometric,
@@ -73,13 +76,13 @@ def fit_measure(
     )
 
 
-def reach_of(scores: Floats) -> float:
+def reach_of(scores: Floats, level: float = LEVEL) -> float:
     """A bound on the next score's size: conformal, or Student's where they are too few."""
     sizes, count = np.sort(np.abs(scores)), len(scores)
-    rank = math.ceil(LEVEL * (count + 1))
+    rank = math.ceil(level * (count + 1))
     if rank <= count:
         return float(sizes[rank - 1])
-    student = stats.t.ppf((1 + LEVEL) / 2, count - 1) * np.sqrt(np.mean(sizes**2))
+    student = stats.t.ppf((1 + level) / 2, count - 1) * np.sqrt(np.mean(sizes**2))
     return float(max(student, sizes[-1]))
 
 
