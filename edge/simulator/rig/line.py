@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from unittest.mock import patch
 
 import numpy as np
 from numpy.random import Generator
 
 from hemlight.arrays import Floats
 from hemlight.simulator.cloth import DYES
-from hemlight.simulator.garments.laying import RANGES, LaidGarment, Range, lay_garment
+from hemlight.simulator.garments.laying import LaidGarment, lay_garment
 from hemlight.simulator.garments.pattern import Half
 from hemlight.simulator.garments.tops import TopCut
 from hemlight.simulator.rig.world import Shirt
@@ -22,7 +21,6 @@ EIGHT_MEASURES = THREE_MEASURES | {
 }  # fmt: skip
 LOWEST_GRADE = 3.0
 BAD_SHARE = 0.2
-EDGE_HEIGHT_MM = (1.0, 4.0)
 
 PATTERN = TopCut(
     neck=np.array([92.0, 0.0]),
@@ -107,9 +105,7 @@ def true_tapes_mm(shirt: Shirt) -> dict[str, float]:
 
 def laid(shirt: Shirt, rng: Generator) -> LaidGarment:
     """Upright, as a worker leaves it with ordinary care."""
-    cut = _TwoSidedCut(list(_sides(shirt)))
-    with patch.dict(RANGES, tshirt=Range(lambda _: cut, EDGE_HEIGHT_MM)):
-        return lay_garment("tshirt", rng)
+    return lay_garment("tshirt", rng, cut=_TwoSidedCut(list(_sides(shirt))))
 
 
 @dataclass
