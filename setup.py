@@ -29,7 +29,6 @@ setup(
         for root, folder in FOLDERS.items()
         for name in (root, *(f"{root}.{child}" for child in find_packages(folder)))
     ],
-    package_data={"": ["py.typed", "*.pyi", "**/*.json", "**/*.jsonl", "**/*.onnx", "**/*.toml"]},
     include_package_data=False,
     ext_modules=cythonize(
         kernels,

@@ -1,5 +1,6 @@
 """Reading and writing whole files, with errors that name the file."""
 
+import os
 from pathlib import Path
 
 from hemlight.errors import HemlightError
@@ -20,7 +21,10 @@ def write_file(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.draft")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
         draft.replace(path)
     except OSError as error:
         raise HemlightError(f"cannot write {path}: {error.strerror}") from error

@@ -86,7 +86,7 @@ def _survey(picture: Image) -> tuple[Floats, Image, Floats]:
 
 
 def _field(cells: Image, bare: Image) -> Floats:
-    """The table's colour at half the cells' resolution, carried in under the garment from round about."""
+    """The table's colour in each square of four cells, carried in under the garment."""
     rows, columns = bare.shape
     weighted = cv2.copyTo(cv2.cvtColor(cells, cv2.COLOR_BGR2BGRA), bare)
     sums = cv2.resize(weighted.astype(np.float32), (columns // 2, rows // 2))

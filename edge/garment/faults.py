@@ -1,5 +1,6 @@
 """Why a garment cannot be measured as it lies, in words that a worker can act on."""
 
+import math
 from enum import IntEnum
 
 import cv2
@@ -23,8 +24,8 @@ _LEAST_CONTRAST = 14
 _LEAST_SEEN = 0.7
 _LEAST_MARGIN = 0.0
 _MOST_DOUBT = 0.7
-_SURE = 0.98
-"""Below this a fault is often only a rumple, and widens the intervals instead."""
+_SURE_IF_CLEAN, _SURE = 0.7, 0.98
+"""Below these chances, a fault widens the intervals instead."""
 
 
 class Fault(IntEnum):
@@ -68,11 +69,12 @@ def is_guesswork(layout: Layout) -> bool:
     return bool(layout.errors.max() > _MOST_DOUBT * layout.root_area)
 
 
-def laying_faults(layout: Layout, chances: Floats) -> list[str]:
+def laying_faults(layout: Layout, shape: Shape, chances: Floats) -> list[str]:
+    sure = shape.by_rumple(_SURE_IF_CLEAN, _SURE)
     reasons = [
         wording.format(in_words(layout.type.parts[layout.labels[chances[fault].argmax()]]))
         for fault, wording in _WORDING.items()
-        if chances[fault].max() > _SURE
+        if chances[fault].max() > sure
     ]
     if not reasons and is_guesswork(layout):
         part = layout.type.parts[layout.errors.argmax()]
@@ -82,4 +84,5 @@ def laying_faults(layout: Layout, chances: Floats) -> list[str]:
 
 def suspected_slack(layout: Layout, chances: Floats) -> float:
     """How far a fault that is suspected, but too unsure to refuse, may put a measure out."""
-    return 0.3 * layout.root_area * max(1 - float(chances[Fault.NONE].min()) / 0.85, 0) ** 1.5
+    suspicion = max(1 - float(chances[Fault.NONE].min()) / 0.85, 0)
+    return 0.3 * layout.root_area * math.pow(suspicion, 1.5)

@@ -1,5 +1,6 @@
 """From an outline to its parts and landmarks."""
 
+import functools
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,6 +37,19 @@ class Shape:
     points: Points
     segments: Segments
     features: Floats
+
+    @functools.cached_property
+    def rumple(self) -> float:
+        """How unevenly the edge turns: near 0 if it is clean, and 1 or more if it is rumpled."""
+        starts = _complex(self.segments.starts)
+        steps = starts[1:] - starts[:-1]
+        turns = np.angle(steps[1:] * steps[:-1].conj())
+        changes = np.sort(np.abs(turns[1:] - turns[:-1]))
+        return float(changes[len(changes) // 2] / _USUAL_RUMPLE) ** 2
+
+    def by_rumple(self, if_clean: float, if_rumpled: float) -> float:
+        """A sign of a fault means more on a clean edge than on a rumpled one."""
+        return if_clean + (if_rumpled - if_clean) * min(max(2 * self.rumple - 0.3, 0), 1)
 
 
 @dataclass(frozen=True)
@@ -84,7 +98,7 @@ def locate(shape: Shape, model: TypeModel) -> Layout:
     near = _nearest(points, votes, shape.segments.places[starts].astype(np.intp))
     mended = mend_bites(points, near, _BITE_MOUTH * unit, _BITE_DEPTH * unit)
     landmarks, errors, cuts = place_landmarks(
-        mended, near, votes[:, None].view(float), spreads, unit, _SPACING * unit, _rumple(shape)
+        mended, near, votes[:, None].view(float), spreads, unit, _SPACING * unit, shape.rumple
     )
     own = scores[np.arange(len(labels)), labels]
     scores[np.arange(len(labels)), labels] = -np.inf
@@ -108,15 +122,6 @@ def _votes(shape: Shape, starts: Ints, head: Linear) -> tuple[Floats, Floats, Fl
         np.exp(log_spreads) * unit,
         np.maximum(buried - _ROUNDING, 0) * unit,
     )
-
-
-def _rumple(shape: Shape) -> float:
-    """How unevenly the edge turns from one segment to the next, for a usual pair of them."""
-    starts = _complex(shape.segments.starts)
-    steps = starts[1:] - starts[:-1]
-    turns = np.angle(steps[1:] * steps[:-1].conj())
-    changes = np.sort(np.abs(turns[1:] - turns[:-1]))
-    return float(changes[len(changes) // 2] / _USUAL_RUMPLE) ** 2
 
 
 def _nearest(points: Points, votes: Floats, starts: Ints) -> Ints:

@@ -13,7 +13,6 @@ from hemlight.garment.records import Measure
 
 LEAST_ERROR_MM = 0.6
 """Cloth never lies the same way twice."""
-_SKEW_GAIN = 3.0
 
 
 def estimate(
@@ -42,7 +41,7 @@ def unusual_skew(layout: Layout, model: TypeModel) -> float:
     """A tuck leaves a clean edge, and shows only as one side being unlike the other."""
     if model.usual_skew is None:
         return 0.0
-    return _SKEW_GAIN * max(float((skew(layout) - model.usual_skew).max()), 0) * layout.root_area
+    return max(float((skew(layout) - model.usual_skew).max()), 0) * layout.root_area
 
 
 def _measure(

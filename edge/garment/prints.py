@@ -46,7 +46,7 @@ def _slit_radius(mask: Image) -> float:
     cloth = cv2.countNonZero(mask)
     width = int(_WIDEST_SLIT * cloth**0.5) | 1
     closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
-    return width / 2 * (cv2.countNonZero(closed) - cloth > 0.2 * width * cloth**0.5)
+    return width / 2 if cv2.countNonZero(closed) - cloth > 0.2 * width * cloth**0.5 else 0
 
 
 def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
@@ -94,7 +94,7 @@ def _bands(pieces: Sequence[Ints], mask: Image, picture: Image, widest: float) -
         if not even or gap > min(widest, 0.15 * len(piece)) or len(piece) < 0.04 * len(largest):
             continue
         one, other = (_filled([own], mask.shape) for own in (largest, piece))
-        colours = [cv2.mean(picture, own & mask) for own in (one, other)]
+        colours = [cv2.mean(picture, cv2.bitwise_and(own, mask)) for own in (one, other)]
         if np.ptp(colours, axis=0).max() < _LIKE_COLOUR:
             beside = [cv2.distanceTransform(~own, cv2.DIST_L2, 5) for own in (one, other)]
             bridges[beside[0] + beside[1] <= gap + 2] = 255
@@ -111,12 +111,14 @@ def _closed_alone(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
     whole = _filled([piece], shape)
     closed = _closed(whole, radius)
     # A dent at the end of a wider hollow is no print, but a crotch or an armpit.
-    hollows = _closed(closed, 3 * radius) & ~closed
+    hollows: Image = cv2.subtract(_closed(closed, 3 * radius), closed)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(hollows)
     wide = (stats[:, cv2.CC_STAT_AREA] > max(5 * radius**2, 100)).take(np.asarray(labels, int)) & (
         hollows > 0
     )
-    count, joined = cv2.connectedComponents(closed & ~whole | hollows, connectivity=4)
+    count, joined = cv2.connectedComponents(
+        cv2.add(cv2.subtract(closed, whole), hollows), connectivity=4
+    )
     in_notch = np.bincount(joined[wide], minlength=count) > 0
     closed[in_notch.take(np.asarray(joined, int))] = 0
     return max(_contours(closed)[0], key=len, default=piece)

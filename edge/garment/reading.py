@@ -20,6 +20,8 @@ from hemlight.garment.recognition import recognise
 from hemlight.garment.records import Measurement
 
 PIXELS = UniformScale(1.0)
+_SKEW_GAINS = 10, 3
+"""A tuck that is nearly level hides far more cloth than shows as skew."""
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,13 @@ def _read_as(
     layout = locate(seen, own)
     chances = faults.fault_chances(seen, (own.specialist or model.shared).faults)
     reasons = (
-        faults.outline_faults(outline, chances) or doubts or faults.laying_faults(layout, chances)
+        faults.outline_faults(outline, chances)
+        or doubts
+        or faults.laying_faults(layout, shape, chances)
     )
-    slack = unusual_skew(layout, own) + faults.suspected_slack(layout, chances)
+    slack = shape.by_rumple(*_SKEW_GAINS) * unusual_skew(layout, own) + faults.suspected_slack(
+        layout, chances
+    )
     return Reading(shape, layout, reasons, fit, slack + outline.stripe * layout.root_area)
 
 
