@@ -1,6 +1,8 @@
+import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -11,3 +13,11 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the real data in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as launched:
+        yield launched

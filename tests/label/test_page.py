@@ -1,12 +1,11 @@
 """The page in Chromium, worked with the mouse and the keyboard."""
 
 import os
-import shutil
 import threading
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from hemlight.garment.types import Definition
@@ -67,14 +66,6 @@ class User:
     def shot(self, name):
         if folder := os.environ.get("SCREENSHOTS"):
             self.page.screenshot(path=f"{folder}/{name}.png")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as launched:
-        yield launched
 
 
 @pytest.fixture

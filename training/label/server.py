@@ -1,7 +1,4 @@
-"""The labelling page's web server.
-
-Its guards are those of the box's screen, whose own server cannot be imported outside Unix.
-"""
+"""The labelling page's web server."""
 
 import inspect
 import threading
@@ -14,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.security import safe_join
 
 from hemlight.errors import HemlightError
+from hemlight.pages import guarded_app
 from hemlight.photos import read_photo
 from hemlight.station import screen
 from hemlight.station.pictures import as_jpeg, shrunk
@@ -23,12 +21,6 @@ from hemlight.training.label.specimens import Specimens
 MAX_REQUEST_BYTES = 20_000_000
 _SCREEN_FILES = Path(screen.__file__).with_name("static")
 _SMALLEST_PX = 64
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
 
 
 class _Request(msgspec.Struct):
@@ -36,27 +28,7 @@ class _Request(msgspec.Struct):
 
 
 def make_app(folder: Path, actions: Garments | Specimens) -> flask.Flask:
-    app, one_at_a_time = flask.Flask(__name__), threading.Lock()
-    app.config |= {
-        "TRUSTED_HOSTS": ["localhost", "127.0.0.1"],
-        "MAX_CONTENT_LENGTH": MAX_REQUEST_BYTES,
-    }
-
-    @app.before_request
-    def refuse_other_pages() -> None:
-        request = flask.request
-        is_foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-        is_foreign |= request.origin not in (None, request.host_url.rstrip("/"))
-        # Another page may send a form unasked, but JSON only with a permission that is never given.
-        if (is_foreign and request.path != "/") or (
-            request.method == "POST" and not request.is_json
-        ):
-            flask.abort(403)
-
-    @app.after_request
-    def with_headers(response: flask.Response) -> flask.Response:
-        response.headers.update(_HEADERS)
-        return response
+    app, one_at_a_time = guarded_app(__name__, MAX_REQUEST_BYTES), threading.Lock()
 
     @app.errorhandler(HTTPException)
     @app.errorhandler(HemlightError)

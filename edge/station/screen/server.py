@@ -14,6 +14,7 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from hemlight.errors import HemlightError
+from hemlight.pages import guarded_app
 from hemlight.station.desk import Desk
 from hemlight.station.entries import Inspection
 from hemlight.station.loop import Station
@@ -27,12 +28,6 @@ from hemlight.station.supervisors import Supervisors
 MAX_REQUEST_BYTES = 1_000_000
 ACTION_LIMIT_S = 90
 _LIVE_PX = 960
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; form-action 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
 
 
 class _Request(msgspec.Struct, forbid_unknown_fields=True):
@@ -46,18 +41,13 @@ class Screen:
         self._station, self._set_up = station, SetUp(station)
         self._words = read_wording(Path(settings.messages) if settings.messages else None)
         self._supervisors = Supervisors(station.folder.supervisors, station.rig.clock)
-        self.app = app = flask.Flask(__name__)
-        # A page elsewhere can point its own name at this address, but cannot send one of these.
-        app.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1", settings.host]
-        app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+        self.app = app = guarded_app(__name__, MAX_REQUEST_BYTES, settings.host)
         app.get("/", endpoint="page")(lambda: app.send_static_file("index.html"))
         app.get("/words", endpoint="words")(lambda: _json(self._words))
         app.get("/state")(self._state)
         app.get("/live.jpg")(self._live)
         app.get(f"/pictures/<int:number>/<any({','.join(KINDS)}):kind>.jpg")(self._picture)
         app.post("/<any(desk,office,set_up,supervisors):area>/<action>")(self._act)
-        app.before_request(_refuse_other_pages)
-        app.after_request(_with_headers)
         app.register_error_handler(HemlightError, lambda error: (_json({"error": str(error)}), 400))
         app.register_error_handler(
             HTTPException, lambda error: (_json({"error": error.description}), error.code)
@@ -154,21 +144,6 @@ def _bound(actor: object, action: str, arguments: dict[str, Any]) -> Callable[[]
     except (TypeError, msgspec.ValidationError) as error:
         raise HemlightError(f"{action}: {error}") from error
     return lambda: method(**checked)
-
-
-def _refuse_other_pages() -> None:
-    request = flask.request
-    if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and request.path != "/":
-        flask.abort(403)
-    # A browser lets another page send JSON only with a permission that this server never gives.
-    is_own = request.is_json and request.origin in (None, request.host_url.rstrip("/"))
-    if request.method == "POST" and not is_own:
-        flask.abort(403)
-
-
-def _with_headers(response: flask.Response) -> flask.Response:
-    response.headers.update(_HEADERS)
-    return response
 
 
 def _json(content: object) -> flask.Response:
