@@ -1,6 +1,7 @@
 """The whole path from a frame to a measurement."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -20,8 +21,9 @@ from hemlight.garment.recognition import recognise
 from hemlight.garment.records import Measurement
 
 PIXELS = UniformScale(1.0)
-_SKEW_GAINS = 10, 3
-"""A tuck that is nearly level hides far more cloth than shows as skew."""
+_SKEW_GAIN, _DEEPEST_TUCK = 3, 0.15
+"""A tuck that is nearly level hides far more cloth than shows as skew. On a clean edge, a
+little skew is trusted further, up to this share of the square root of the area."""
 
 
 @dataclass(frozen=True)
@@ -109,10 +111,10 @@ def _read_as(
         or doubts
         or faults.laying_faults(layout, shape, chances)
     )
-    slack = shape.by_rumple(*_SKEW_GAINS) * unusual_skew(layout, own) + faults.suspected_slack(
-        layout, chances
-    )
-    return Reading(shape, layout, reasons, fit, slack + outline.stripe * layout.root_area)
+    skew = unusual_skew(layout, own)
+    slack = _SKEW_GAIN * skew + min(shape.by_rumple(7, 0) * skew, _DEEPEST_TUCK * layout.root_area)
+    slack += faults.suspected_slack(layout, chances) + outline.stripe * layout.root_area
+    return Reading(shape, layout, reasons, fit, slack)
 
 
 def _measurement(
@@ -124,16 +126,13 @@ def _measurement(
         dimensions = Dimensions(layout)
         type_model = model.types[garment_type.name]
         measures = estimate(dimensions, type_model, reading.slack, scale.relative_error)
-        lines_mm = {
-            run: np.array(taped.line)[:, None].view(float)
-            for run, taped in dimensions.taped.items()
-        }
-    drawn = _to_pixels([*layout.parts, *lines_mm.values()], scale or PIXELS)
+        lines_mm = {run: taped.line for run, taped in dimensions.taped.items()}
+    drawn = _to_pixels(layout.parts, list(lines_mm.values()), scale or PIXELS)
     parts = dict(zip(garment_type.parts, drawn, strict=False))
     lines: dict[str, list[Points]] = {}
     for (name, _), line in zip(lines_mm, drawn[len(parts) :], strict=True):
         lines.setdefault(name, []).append(line)
-    corners = np.round([part[0] for part in parts.values()], 2).tolist()
+    corners = np.array([part[0] for part in parts.values()]).round(2).tolist()
     return Measurement(
         type=None if faults.UNKNOWN_TYPE in reading.reasons and not told else garment_type.name,
         verdict="recheck" if reading.reasons else None,
@@ -147,8 +146,9 @@ def _measurement(
     )
 
 
-def _to_pixels(lines: list[Points], scale: Scale) -> list[Points]:
+def _to_pixels(edges: list[Points], taped: list[list[complex]], scale: Scale) -> list[Points]:
     """All in one call, which costs little more than one line would."""
-    pixels = scale.to_px(np.concatenate(lines))
-    ends = np.cumsum([len(line) for line in lines]).tolist()
-    return [pixels[end - len(line) : end] for line, end in zip(lines, ends, strict=True)]
+    on_tapes = np.array([point for line in taped for point in line], complex)[:, None].view(float)
+    pixels = scale.to_px(np.concatenate([*edges, on_tapes]))
+    ends = accumulate([0, *map(len, edges), *map(len, taped)])
+    return [pixels[start:end] for start, end in pairwise(ends)]

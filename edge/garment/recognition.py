@@ -1,12 +1,16 @@
 """Which type of garment an outline is."""
 
+import numpy as np
+
 from hemlight.garment.encoder import softmax
 from hemlight.garment.faults import UNKNOWN_TYPE
 from hemlight.garment.landmarks import Shape, as_seen_by
 from hemlight.garment.model import GarmentModel, Shared
+from hemlight.garment.segments import EVEN_SEGMENTS
 
-_LEAST_KNOWN = 0.3
+_LEAST_KNOWN, _LEAST_FIT = 0.5, 0.3
 _LEAST_AS_TOLD = 0.05
+_EVEN_SHARES = np.full(EVEN_SEGMENTS, 1 / EVEN_SEGMENTS, np.float32)
 
 
 def recognise(
@@ -29,8 +33,8 @@ def recognise(
     likeliest = max(chances, key=lambda name: (with_alike(name), chances[name]))
     name = told or likeliest
     fit = taught[name] if name in taught else with_alike(name)
-    known = sum(chances.values()) if told else fit
-    if known < _LEAST_KNOWN or (name in taught and name == likeliest):
+    is_known = sum(chances.values()) >= _LEAST_KNOWN and (told or fit >= _LEAST_FIT)
+    if not is_known or (name in taught and name == likeliest):
         return name, fit, [UNKNOWN_TYPE]
     if name in taught or fit < _LEAST_AS_TOLD:
         return name, fit, [f"garment looks like type {likeliest}, not {told}"]
@@ -38,7 +42,7 @@ def recognise(
 
 
 def _chances(shape: Shape, network: Shared, ruled_out: str | None = None) -> dict[str, float]:
-    scores = network.recogniser(shape.features.mean(axis=0))
+    scores = network.recogniser(_EVEN_SHARES @ shape.features)
     if ruled_out in network.type_names:
         scores[network.type_names.index(ruled_out)] -= 100
     return dict(zip(network.type_names, softmax(scores).tolist(), strict=False))

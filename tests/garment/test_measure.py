@@ -237,3 +237,8 @@ def test_real_photos_are_measured(shared_data, name):
     photos = sorted((shared_data / "photos" / "laid-flat" / name).iterdir())[:7]
     results = [hemlight.measure(cv2.imread(str(photo)), name, 2) for photo in photos]
     assert sum(bool(result.measures) for result in results) >= 4
+
+
+def test_real_hats_shoes_and_heaps_are_not_measured(shared_data):
+    photos = sorted((shared_data / "photos" / "unmeasurable").iterdir())
+    assert {hemlight.measure(cv2.imread(str(photo))).verdict for photo in photos} == {"recheck"}
