@@ -60,7 +60,7 @@ def test_the_lasso_learns_a_bias_and_a_measure_with_no_definition(shorts):
         measures = estimate(Dimensions(layout), fitted, 0, 0)
         for name, mm in truth.items():
             assert measures[name].low_mm < mm < measures[name].high_mm
-            assert measures[name].value_mm == pytest.approx(mm, abs=3)
+            assert measures[name].value_mm == pytest.approx(mm, abs=5)  # one step of the tape
 
 
 @pytest.mark.parametrize("count", [3, 10, 100])
