@@ -22,7 +22,6 @@ SEVERAL = "more than one garment is in view"
 
 _LEAST_CONTRAST = 14
 _LEAST_SEEN = 0.7
-_LEAST_MARGIN = 0.0
 _MOST_DOUBT = 0.7
 _SURE_IF_CLEAN, _SURE = 0.7, 0.98
 """Below these chances, a fault widens the intervals instead."""
@@ -79,7 +78,7 @@ def laying_faults(layout: Layout, shape: Shape, chances: Floats) -> list[str]:
     if not reasons and is_guesswork(layout):
         part = layout.type.parts[layout.errors.argmax()]
         reasons = [_WORDING[Fault.CROWDED].format(in_words(part))]
-    return reasons or ([WHICH_WAY_UP] if layout.margin < _LEAST_MARGIN else [])
+    return reasons or ([WHICH_WAY_UP] if layout.margin < 0 else [])
 
 
 def suspected_slack(layout: Layout, chances: Floats) -> float:

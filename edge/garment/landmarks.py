@@ -76,9 +76,12 @@ def describe(outline: Points, encoder: Encoder) -> Shape:
     return Shape(points, segments, encoder(segments.views[None])[0])
 
 
-def as_seen_by(shape: Shape, specialist: Encoder) -> Shape:
+def as_seen_by(shape: Shape, model: TypeModel) -> Shape:
+    """The shape with the features that this type reads: its specialist's, if it has one."""
+    if model.specialist is None:
+        return shape
     inputs = specialist_inputs(shape.segments.views, shape.features)
-    return Shape(shape.points, shape.segments, specialist(inputs[None])[0])
+    return Shape(shape.points, shape.segments, model.specialist.encoder(inputs[None])[0])
 
 
 def specialist_inputs(views: Floats, shared_features: Floats) -> Floats:

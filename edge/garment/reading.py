@@ -103,7 +103,7 @@ def _read_as(
 ) -> Reading:
     name, fit, doubts = recognised
     own = model.types[name]
-    seen = as_seen_by(shape, own.specialist.encoder) if own.specialist else shape
+    seen = as_seen_by(shape, own)
     layout = locate(seen, own)
     chances = faults.fault_chances(seen, (own.specialist or model.shared).faults)
     reasons = (

@@ -18,7 +18,7 @@ def recognise(
 ) -> tuple[str, float, list[str]]:
     """The type to read the shape as, the chance that it is one, and any reason to doubt it."""
     taught = {
-        name: _chances(as_seen_by(shape, own.specialist.encoder), own.specialist)[name]
+        name: _chances(as_seen_by(shape, own), own.specialist)[name]
         for name, own in model.types.items()
         if own.specialist and told in (None, name) and name != ruled_out
     }

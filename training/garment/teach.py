@@ -31,7 +31,8 @@ FEWEST_LABELLED = 3
 UNTAPED = Regression(reach=4, allowance=0.01)
 """For a visible measure that has been drawn, and never held against a tape."""
 _FOLDS = 3
-_NEAR_ENOUGH = 0.01
+_LEAST_USUAL_SKEW = 0.01
+_NEAR_ENOUGH = 0.03
 """A known type keeps its labeller if, for unit area, that finds the labels this closely."""
 
 
@@ -150,7 +151,7 @@ class _Teacher:
             / layout.root_area
             for photo, layout in layouts.items()
         ]
-        if len(misses) >= FEWEST_LABELLED and np.median(misses, axis=0).max() > 3 * _NEAR_ENOUGH:
+        if len(misses) >= FEWEST_LABELLED and np.median(misses, axis=0).max() > _NEAR_ENOUGH:
             return None
         self._lesson.layouts |= layouts
         return own
@@ -177,7 +178,7 @@ class _Teacher:
         for held, labeller in zip(folds, blind, strict=True):
             self._lesson.layouts |= {one: self._laid_out(outlines[one], labeller) for one in held}
         skews = np.array([skew(layout) for layout in self._lesson.layouts.values()])
-        usual = np.quantile(skews, 0.9, axis=0) * (1.5 + 3 / len(skews)) + _NEAR_ENOUGH
+        usual = np.quantile(skews, 0.9, axis=0) * (1.5 + 3 / len(skews)) + _LEAST_USUAL_SKEW
         return self._drawn(msgspec.structs.replace(own, type=self._data.type, usual_skew=usual))
 
     def _drawn(self, own: TypeModel) -> TypeModel:
@@ -190,7 +191,7 @@ class _Teacher:
 
     def _laid_out(self, outline: Points, own: TypeModel) -> Layout:
         shape = describe(outline, self._base.shared.encoder)
-        return locate(as_seen_by(shape, own.specialist.encoder) if own.specialist else shape, own)
+        return locate(as_seen_by(shape, own), own)
 
     def _read_unlabelled(self, own: TypeModel) -> None:
         """Read the photos that are taped, and have no landmarks to learn from."""

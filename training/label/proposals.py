@@ -94,7 +94,7 @@ class Proposer:
 
     def _located(self, own: TypeModel, outline: Points) -> Points:
         shape = describe(outline, self._model.shared.encoder)
-        seen = as_seen_by(shape, own.specialist.encoder) if own.specialist else shape
+        seen = as_seen_by(shape, own)
         return locate(seen, own).landmarks
 
 
