@@ -80,7 +80,8 @@ def grade(
         lights_off: A picture with the raking light off, by which room light is subtracted.
         flat_field: How each light spreads.
         tone: The camera's tone curve. The default is the model's.
-        has_seams: Whether lone, steep, straight ridges are seams, and so do not count.
+        has_seams: Whether lone, steep, straight ridges may be seams. They then do not count in the
+            grade, but any that could be a packing fold lowers `low`.
 
     Raises:
         HemlightError: If the arguments cannot be used. Poor pictures give `reasons` instead.
@@ -107,10 +108,8 @@ def grade_sweep(sweep: Sweep, model: SmoothnessModel, has_seams: bool = True) ->
     else:
         score = settings.scale.score(found.relief.severity)
     margin = settings.margin if is_familiar else max(settings.margin, REPLICA_MARGIN)
-    doubt = 0.0
-    if not sweep.is_outlined:  # only a garment is sure to have seams: here they may be folds
-        creased_score = settings.scale.score(found.relief.severity_with_seams)
-        doubt = max(0, settings.scale.score(found.relief.severity) - creased_score)
+    folded_score = settings.scale.score(found.relief.severity_with_folds)
+    doubt = max(0, settings.scale.score(found.relief.severity) - folded_score)
     return Grading(
         grade=nearest_grade(score),
         score=round(on_scale(score), 2),

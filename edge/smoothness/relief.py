@@ -8,7 +8,7 @@ import numpy as np
 
 from hemlight.arrays import Flags, Floats
 from hemlight.smoothness.filters import blurred, mean_inside, shrunk
-from hemlight.smoothness.seams import find_sewn
+from hemlight.smoothness.seams import Sewn, find_sewn
 from hemlight.smoothness.weave import without_ribs, wrinkle_energy
 
 DRAPE_MM = 50  # slower changes of slope are the lie of the cloth, or of the light
@@ -30,7 +30,7 @@ class Relief:
     slopes: Floats
     energy: Floats
     graded: Flags
-    sewn: Flags
+    sewn: Sewn
 
     @property
     def severity(self) -> float:
@@ -38,9 +38,9 @@ class Relief:
         return log_slope(mean_inside(self.energy, self.graded))
 
     @property
-    def severity_with_seams(self) -> float:
-        """The severity if all that looks sewn were creases."""
-        return log_slope(mean_inside(self.energy, self.graded | self.sewn))
+    def severity_with_folds(self) -> float:
+        """The severity if each seam that could be a fold were one."""
+        return log_slope(mean_inside(self.energy, self.graded | self.sewn.doubtful))
 
 
 def log_slope(energy: float) -> float:
@@ -53,8 +53,8 @@ def find_relief(
     """Keep the wrinkles among the slopes. Without `has_seams`, straight ridges are creases."""
     slopes = without_ribs(_without_drape(slopes, readable))
     energy = wrinkle_energy(slopes, readable)
-    sewn = find_sewn(energy, readable, is_garment) if has_seams else np.zeros_like(readable)
-    graded = readable & ~sewn
+    sewn = find_sewn(energy, readable, is_garment) if has_seams else Sewn.nothing(readable)
+    graded = readable & ~sewn.marked
     return Relief(slopes * graded, energy, graded, sewn)
 
 

@@ -2,6 +2,7 @@
 
 A crease taken for a seam would pass bad cloth, so the tests are strict. A seam is narrow, keeps
 its height all along, and runs to an edge or to another seam. A crease fades away.
+A packing fold passes those tests too, so only hems, pockets and buttons are sure to be sewn.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hemlight.arrays import Flags, Floats, Ints, Points
+from hemlight.arrays import Flags, Floats, Image, Ints, Points
 from hemlight.smoothness.filters import dilated, eroded, quantile_inside
 
 LEAST_SLOPE = 0.07
@@ -22,6 +23,20 @@ BUTTON_MM = (8, 45)
 BUTTON_SLOPES = (0.12, 0.2, 0.35, 0.6)  # at one of these a rim parts from the creases that touch it
 REACH_MM = 6  # of a seam's shoulders and shadows
 MEETING_MM = 14
+HEM_MM = 35  # from the edge of the graded cloth to the far shoulder of a hem
+LONGEST_POCKET_MM = 200
+
+
+@dataclass(frozen=True)
+class Sewn:
+    """All that looks sewn, and the part of it that a fold could have left."""
+
+    marked: Flags
+    doubtful: Flags
+
+    @classmethod
+    def nothing(cls, cloth: Flags) -> "Sewn":
+        return cls(np.zeros_like(cloth), np.zeros_like(cloth))
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,10 @@ class _Line:
     def run(self) -> complex:
         return complex(*(self.ends[1] - self.ends[0]))
 
+    @property
+    def is_pocket_side(self) -> bool:
+        return not any(self.at_edge) and abs(self.run) < LONGEST_POCKET_MM
+
     def meets(self, other: "_Line") -> bool:
         """Whether an end lies on the other line, about square to it."""
         heading = other.run / abs(other.run)
@@ -43,32 +62,64 @@ class _Line:
         return bool(gaps.min() < MEETING_MM and abs((self.run / heading).real) < abs(self.run) / 4)
 
 
-def find_sewn(energy: Floats, cloth: Flags, is_garment: bool) -> Flags:
+def find_sewn(energy: Floats, cloth: Flags, is_garment: bool) -> Sewn:
     """Mark what is sewn. On a garment a seam may curve; on a flat specimen it follows the grain."""
     background = PROMINENCE * quantile_inside(energy, cloth, 0.8)
     steep = (energy > max(LEAST_SLOPE**2, background)) & cloth
     if np.count_nonzero(steep) < SHORTEST_SEAM_MM:
-        return np.zeros_like(cloth)
+        return Sewn.nothing(cloth)
     slope = np.sqrt(np.maximum(energy, 0)) * cloth
     crest = np.asarray(cv2.dilate(slope, np.ones((5, 5), np.uint8)), np.float32)
 
-    drawn = np.zeros(cloth.shape, np.uint8)
     lines = _joined(_even_lines(slope, crest, steep, cloth), min(cloth.shape))
-    if is_garment or _are_square(lines):
-        cv2.polylines(drawn, [line.ends.astype(np.int32) for line in lines], False, 1, 3)
+    if not (is_garment or _are_square(lines)):
+        lines = []
+    buttons = np.zeros(cloth.shape, np.uint8)
     for rim in _buttons(slope * steep):
-        cv2.drawContours(drawn, [rim], 0, 1, cv2.FILLED)
+        cv2.drawContours(buttons, [rim], 0, 1, cv2.FILLED)
+    drawn = _with_lines(buttons, lines)
     if is_garment:
         drawn |= _curved_seams(slope, crest, steep, cloth)
     if not drawn.any():
-        return np.zeros_like(cloth)
+        return Sewn.nothing(cloth)
 
-    sewn = dilated(dilated(drawn.view(bool), REACH_MM) & steep, REACH_MM // 2) & cloth
+    sewn = _with_shoulders(drawn, steep) & cloth
     rest = cloth & ~sewn
-    if not 0 < np.count_nonzero(sewn) < np.count_nonzero(rest):
-        return np.zeros_like(cloth)
     # One of many like creases may pass every test by chance, but does not stand out.
-    return sewn & (quantile_inside(slope, sewn, 0.9) > 1.2 * quantile_inside(slope, rest, 0.97))
+    if not (
+        0 < np.count_nonzero(sewn) < np.count_nonzero(rest)
+        and quantile_inside(slope, sewn, 0.9) > 1.2 * quantile_inside(slope, rest, 0.97)
+    ):
+        return Sewn.nothing(cloth)
+    if not is_garment:  # a specimen need have nothing sewn on it at all
+        return Sewn(sewn, sewn)
+    trimmings = _with_lines(buttons, _pockets(lines))
+    return Sewn(sewn, _without_hems(sewn & ~_with_shoulders(trimmings, steep), cloth))
+
+
+def _with_lines(marks: Image, lines: list[_Line]) -> Flags:
+    ends = [line.ends.astype(np.int32) for line in lines]
+    return np.asarray(cv2.polylines(marks.copy(), ends, False, 1, 3)).view(bool)
+
+
+def _with_shoulders(marks: Flags, steep: Flags) -> Flags:
+    return dilated(dilated(marks, REACH_MM) & steep, REACH_MM // 2)
+
+
+def _pockets(lines: list[_Line]) -> list[_Line]:
+    """Short lines that meet each other, clear of the edge. A fold would run on."""
+    sides = [line for line in lines if line.is_pocket_side]
+    return [side for side in sides if any(map(side.meets, sides))]
+
+
+def _without_hems(seams: Flags, cloth: Flags) -> Flags:
+    """The seams less those that keep to the edge. One that leaves it keeps its ends."""
+    inner = seams & (_distance_from(~np.pad(cloth, 1))[1:-1, 1:-1] > HEM_MM)
+    return seams & (_distance_from(inner) <= HEM_MM + 1)
+
+
+def _distance_from(region: Flags) -> Floats:
+    return np.asarray(cv2.distanceTransform((~region).view(np.uint8), cv2.DIST_L2, 3))
 
 
 def _even_lines(slope: Floats, crest: Floats, steep: Flags, cloth: Flags) -> list[_Line]:

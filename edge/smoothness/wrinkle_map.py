@@ -16,6 +16,7 @@ from hemlight.smoothness.stereo import relit
 TINT_GRADES = (1.0, 2.5, 3.5, 4.5)
 TINTS = ((50, 20, 170), (40, 110, 250), (110, 220, 255), (255, 255, 255))
 SEWN = (235, 190, 140)
+SEAM_OR_FOLD = (225, 120, 170)
 UNGRADED = (70, 70, 70)
 
 
@@ -34,11 +35,12 @@ class WrinkleMap:
         return np.asarray(np.interp(severity, self.scale.severities, self.scale.grades))
 
     def draw(self) -> Image:
-        """The cloth as if white, tinted from yellow to red where wrinkled and blue where sewn."""
+        """The cloth as if white, yellow to red where wrinkled, blue if sewn, violet if perhaps."""
         scores = self.local_scores()
         tint = np.dstack([np.interp(scores, TINT_GRADES, part) for part in np.transpose(TINTS)])
         tint[~self.relief.graded] = UNGRADED
-        tint[self.relief.sewn] = SEWN
+        tint[self.relief.sewn.marked] = SEWN
+        tint[self.relief.sewn.doubtful] = SEAM_OR_FOLD
         shading = 0.55 + 0.3 * relit(self.relief.slopes, 135, Optics().rise)
         picture = np.clip(tint * shading[..., None], 0, 255).astype(np.uint8)
         rows, columns = (side.stop - side.start for side in self.box)

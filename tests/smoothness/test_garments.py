@@ -63,12 +63,31 @@ def test_a_deep_fold_is_not_a_seam(lab, places_mm):
     assert lab.score(with_ridge(lab.cloth(5), places_mm[0], 6, width_mm=6), mask=WHOLE) < 2.5
 
 
-def test_on_a_specimen_the_interval_allows_that_a_seam_is_a_fold(lab, places_mm, anchored):
+FOLDS = {
+    "down the middle": lambda x, y: x,
+    "aslant": lambda x, y: 0.8 * x + 0.6 * y - 20,
+    "bowed": lambda x, y: x - y**2 / 400,
+    "crossed": lambda x, y: np.minimum(abs(x), abs(y)),
+    "from hem to hem": lambda x, y: np.minimum(abs(x) + 99 * (abs(y) > 68), abs(abs(y) - 68)),
+}
+
+
+@pytest.mark.parametrize("mask", [None, WHOLE], ids=["specimen", "garment"])
+@pytest.mark.parametrize("fold", FOLDS)
+def test_a_packing_fold_that_looks_like_a_seam_cannot_pass(lab, places_mm, anchored, mask, fold):
+    pictures = lab.pictures(with_ridge(lab.cloth(5), FOLDS[fold](*places_mm), 1))
+    grading = lab.grade(pictures, model=anchored, mask=mask)
+    assert grading.low <= lab.grade(pictures, model=anchored, mask=mask, has_seams=False).grade <= 3
+    assert not grading.meets(3.5)
+
+
+def test_a_seam_that_could_be_a_fold_does_not_fail_a_garment(lab, places_mm, anchored):
     pictures = lab.pictures(with_ridge(lab.cloth(5), places_mm[0], 1))
-    grading = lab.grade(pictures, model=anchored)
-    assert grading.grade >= 4.5
-    assert grading.low <= lab.grade(pictures, model=anchored, has_seams=False).grade <= 3
-    assert lab.grade(pictures, model=anchored, mask=WHOLE).meets(4)
+    assert lab.grade(pictures, model=anchored, mask=WHOLE).meets(4) is None
+
+
+def test_a_hem_a_pocket_and_buttons_let_a_garment_pass(lab, anchored):
+    assert lab.grade(lab.pictures(sewn(lab.cloth(5))), model=anchored, mask=WHOLE).meets(4)
 
 
 def test_a_mask_of_any_shape_serves(lab):
