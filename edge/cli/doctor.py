@@ -9,8 +9,8 @@ from hemlight.errors import HemlightError
 from hemlight.rig.faults import StuckError
 from hemlight.station.doctor import Doctor
 from hemlight.station.lock import sole_use
-from hemlight.station.loop import Station
 from hemlight.station.site import Folder
+from hemlight.station.station import Station
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

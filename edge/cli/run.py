@@ -15,9 +15,10 @@ from hemlight.rig.scanner import Scanner
 from hemlight.station import host
 from hemlight.station.desk import Desk
 from hemlight.station.lock import sole_use
-from hemlight.station.loop import Station, log
+from hemlight.station.loop import Loop
 from hemlight.station.screen.server import Screen
 from hemlight.station.site import Folder
+from hemlight.station.station import Station, log
 
 STUCK_STATUS = 70
 
@@ -35,6 +36,7 @@ def run(arguments: argparse.Namespace) -> Status:
     with sole_use(folder):
         station = Station(settings, Folder(folder), rig, simulated=bool(arguments.simulate))
         scanner = Scanner(settings.trigger.scanner) if settings.trigger.scanner else None
+        loop = Loop(station)
         try:
             with Screen(station).served() as address:
                 print(f"The screen is at {address}", flush=True)
@@ -42,7 +44,7 @@ def run(arguments: argparse.Namespace) -> Status:
                 while not stopping.is_set():
                     if scanner:
                         _take_barcodes(scanner, station)
-                    station.step()
+                    loop.step()
             station.close()
         except StuckError as error:
             log.error("%s", error)

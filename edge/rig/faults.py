@@ -1,5 +1,7 @@
 """What stops the box from inspecting."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Literal
 
 from hemlight.errors import HemlightError
@@ -20,3 +22,14 @@ class FaultError(HemlightError):
 
 class StuckError(Exception):
     """A driver call never returned. Only a new process, or a reboot, gets the device back."""
+
+
+@contextlib.contextmanager
+def blamed_on(trouble: Trouble) -> Iterator[None]:
+    """Make a fault of any error that is not one already."""
+    try:
+        yield
+    except FaultError:
+        raise
+    except (HemlightError, OSError) as error:
+        raise FaultError(trouble, str(error)) from error

@@ -13,8 +13,8 @@ from hemlight.rig.scanner import Scanner
 from hemlight.rig.signals import Signal
 from hemlight.station import host
 from hemlight.station.entries import timestamp
-from hemlight.station.loop import Station
 from hemlight.station.pictures import SPARE_MB
+from hemlight.station.station import Station
 
 PATIENCE_S = 15.0
 _FRAMES = 10

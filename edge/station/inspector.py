@@ -1,20 +1,21 @@
 """One look at one garment: its measures, and its grade where the style asks for one."""
 
-from dataclasses import dataclass
+import importlib.metadata
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Points
-from hemlight.errors import HemlightError
 from hemlight.garment.reading import measure
 from hemlight.garment.records import Measurement
-from hemlight.rig.faults import FaultError
+from hemlight.rig.faults import blamed_on
 from hemlight.rig.rig import GuardError, Rig
 from hemlight.smoothness import Grading, Sweep, grade_sweep
 from hemlight.spec.ruling import Findings, Grade
 from hemlight.spec.style import Style
 from hemlight.spec.trial import corrected
+from hemlight.station.entries import Terms
 from hemlight.station.site import Models, View
 from hemlight.station.table import Sight
 
@@ -23,6 +24,10 @@ GUARD_OPENED = "guard was opened during the sweep"
 OFF_CENTRE = "too little of the garment is under the raking light"
 _MOST_CHANGE = 0.01
 _LEAST_COVER = 0.4
+_SOFTWARE = importlib.metadata.version("hemlight")
+
+Lit = dict[float | None, Image]
+"""The graded area's pictures, by the light's angle, and with it off under None."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,9 @@ class Look:
     grading: Grading | None
     sight: Sight
     """The last sight of the garment."""
+    lit: Lit | None = None
+    cloth: Image | None = None
+    """The part of those pictures that was graded."""
 
 
 @dataclass(frozen=True)
@@ -43,20 +51,43 @@ class Inspector:
     def sweeps(self, style: Style) -> bool:
         return style.lowest_grade is not None and bool(self.rig.light.angles)
 
+    def terms(self, style: Style, size: str, simulated: bool) -> Terms:
+        model = self.models.name_for(style)
+        return Terms(
+            style=style.name,
+            size=size,
+            type=style.type,
+            unit=style.chart.unit,
+            limits=style.chart.sizes[size],
+            advisory=style.advisory,
+            waived=tuple(style.chart.waived),
+            lowest_grade=style.lowest_grade,
+            release=style.release_with(model),
+            model=model,
+            smoothness_model=self.models.smoothness_name,
+            calibration=self.view.name,
+            software=_SOFTWARE,
+            simulated=simulated,
+        )
+
     def inspect(self, style: Style, picture: Image, sight: Sight) -> Look:
         measurement = self._measure(style, picture)
-        grading, mislaid = None, tuple(measurement.reasons)
-        if self.sweeps(style) and not mislaid:
-            grading, mislaid = self._grade(self._outline(measurement, sight))
-            with self.rig.frame() as frame:
-                before, sight = sight, self.view.table.look(frame)
-            if sight.change_since(before) > _MOST_CHANGE:
-                return Look(Findings(mislaid=(MOVED,)), measurement, None, sight)
         release = style.release_with(self.models.name_for(style))
         measures = corrected(measurement.measures, release.biases if release else {})
-        return Look(Findings(measures, _grade_of(grading), mislaid), measurement, grading, sight)
+        look = Look(
+            Findings(measures, mislaid=tuple(measurement.reasons)), measurement, None, sight
+        )
+        if measurement.reasons or not self.sweeps(style):
+            return look
+        look = self._graded(look)
+        with self.rig.frame() as frame:
+            after = self.view.table.look(frame)
+        if after.change_since(sight) > _MOST_CHANGE:
+            return Look(Findings(mislaid=(MOVED,)), measurement, None, after)
+        return replace(look, sight=after)
 
-    def sweep(self, mask: Image) -> Sweep:
+    def sweep(self, mask: Image, lit: Lit | None = None) -> Sweep:
+        """`lit` is filled with the pictures."""
         sweep = self.view.new_sweep(mask)
 
         def take(angle: float | None, picture: Image) -> None:
@@ -64,6 +95,8 @@ class Inspector:
                 sweep.add_lights_off(picture)
             else:
                 sweep.add(angle, picture)
+            if lit is not None:
+                lit[angle] = picture
 
         self.rig.sweep(self.view.window, take)
         return sweep
@@ -88,25 +121,30 @@ class Inspector:
         zoom = self.view.calibration.image_size[0] / solid.shape[1]
         return np.asarray((max(contours, key=cv2.contourArea)[:, 0] + 0.5) * zoom - 0.5)
 
-    def _grade(self, outline: Points) -> tuple[Grading | None, tuple[str, ...]]:
+    def _graded(self, look: Look) -> Look:
+        measures, lit = look.findings.measures, Lit()
+        if (cloth := self._cloth(self._outline(look.measurement, look.sight))) is None:
+            return replace(look, findings=Findings(measures, mislaid=(OFF_CENTRE,)))
+        with blamed_on("set_up"):  # a flat field that no longer fits the lights, say
+            try:
+                sweep = self.sweep(cloth, lit)
+            except GuardError:
+                return replace(look, findings=Findings(measures, mislaid=(GUARD_OPENED,)))
+        with blamed_on("model"):
+            grading = grade_sweep(sweep, self.models.smoothness)
+        findings = Findings(measures, _grade_of(grading), grading.reasons)
+        return replace(look, findings=findings, grading=grading, lit=lit, cloth=cloth)
+
+    def _cloth(self, outline: Points) -> Image | None:
+        """A mask of the graded area, unless too little of the garment lies in it."""
         area, (rows, columns) = self.view.graded_area(), self.view.window
         corners = np.round(outline - (columns.start, rows.start)).astype(np.int32)
         cloth = cv2.bitwise_and(area, cv2.fillPoly(np.zeros_like(area), [corners], (1,)))
         most_px = min(cv2.countNonZero(area), cv2.contourArea(corners))
-        if cv2.countNonZero(cloth) < _LEAST_COVER * most_px:
-            return None, (OFF_CENTRE,)
-        try:
-            grading = grade_sweep(self.sweep(cloth), self.models.smoothness)
-        except GuardError:
-            return None, (GUARD_OPENED,)
-        except FaultError:
-            raise
-        except HemlightError as error:  # a flat field that no longer fits the lights, say
-            raise FaultError("set_up", str(error)) from error
-        return grading, grading.reasons
+        return cloth if cv2.countNonZero(cloth) >= _LEAST_COVER * most_px else None
 
 
-def _grade_of(grading: Grading | None) -> Grade | None:
-    if grading is None or grading.grade is None or grading.low is None or grading.high is None:
+def _grade_of(grading: Grading) -> Grade | None:
+    if grading.grade is None or grading.low is None or grading.high is None:
         return None
     return Grade(grading.grade, grading.low, grading.high, grading.provisional)

@@ -11,6 +11,8 @@ import numpy as np
 from hemlight.arrays import Image, Points
 from hemlight.files import write_file
 from hemlight.garment.overlay import draw_overlay
+from hemlight.garment.records import Measurement
+from hemlight.smoothness import Grading
 from hemlight.station.entries import Inspection
 from hemlight.station.inspector import Look
 from hemlight.station.records import Records
@@ -46,7 +48,9 @@ class Pictures:
         """The last inspection whose pictures can be fetched."""
 
     def draw(self, inspection: Inspection, picture: Image, look: Look) -> None:
-        self._pending = inspection.number, self._painter.submit(_drawn, inspection, picture, look)
+        """`picture` may be the camera's buffer: it is not used once this has returned."""
+        drawing = self._painter.submit(_drawn, *_close_up(inspection, picture, look), look.grading)
+        self._pending = inspection.number, drawing
 
     def store(self, records: Records, *, wait: bool = False) -> None:
         """Save what has been drawn."""
@@ -85,14 +89,14 @@ class Pictures:
         self._painter.shutdown()
 
 
-def _drawn(inspection: Inspection, picture: Image, look: Look) -> dict[str, bytes]:
-    files = {"photo": as_jpeg(_photo(inspection, picture, look))}
-    if look.grading and look.grading.wrinkles:
-        files["wrinkles"] = as_jpeg(shrunk(look.grading.wrinkles.draw(), _WRINKLES_PX))
+def _drawn(photo: Image, shown: Measurement, grading: Grading | None) -> dict[str, bytes]:
+    files = {"photo": as_jpeg(draw_overlay(photo, shown, caption=False))}
+    if grading and grading.wrinkles:
+        files["wrinkles"] = as_jpeg(shrunk(grading.wrinkles.draw(), _WRINKLES_PX))
     return files
 
 
-def _photo(inspection: Inspection, picture: Image, look: Look) -> Image:
+def _close_up(inspection: Inspection, picture: Image, look: Look) -> tuple[Image, Measurement]:
     """The garment, close up, with the lines of the measures that its style has."""
     measurement, corner = look.measurement, np.zeros(2, int)
     if measurement.parts and not measurement.reasons:
@@ -115,10 +119,10 @@ def _photo(inspection: Inspection, picture: Image, look: Look) -> Image:
         # The overlay writes millimetres, which would mislead beside a chart in another unit.
         measures=inspection.findings.measures if inspection.terms.unit == "mm" else {},
     )
-    return draw_overlay(small, shown, caption=False)
+    return small, shown
 
 
 def shrunk(picture: Image, side_px: int) -> Image:
+    """By interpolating, since averaging every pixel would keep a Pi's loop from the table."""
     zoom = min(side_px / max(picture.shape[:2]), 1)
-    method = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
-    return cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=method)
+    return cv2.resize(picture, None, fx=zoom, fy=zoom)

@@ -17,11 +17,14 @@ from hemlight.station.entries import Inspection, Overrule, ShiftCheck, Terms
 
 FORMAT = 1
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Without the limit, the log would keep whatever size it reached while someone was reading.
+_SETTINGS = """
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8000000
+"""
 _INSPECTIONS = """
     SELECT inspections.*, terms, (
-        SELECT group_concat(overrule) FROM (
-            SELECT overrule FROM overrules WHERE number = inspections.number ORDER BY id
-        )
+        SELECT group_concat(printf('[%d,%s]', id, overrule))
+        FROM overrules WHERE number = inspections.number
     ) AS overrules
     FROM inspections JOIN terms ON terms.id = terms_id
 """
@@ -60,6 +63,11 @@ class Records:
 
     def close(self) -> None:
         self._db.close()
+
+    def check(self) -> None:
+        """Read every page, and raise `DamagedError` if one is not sound."""
+        if (finding := self._value("PRAGMA quick_check(1)")) != "ok":
+            raise DamagedError("disk", f"{self._path} is damaged: {finding}")
 
     def add(self, inspection: Inspection) -> Inspection:
         """Return it with its number."""
@@ -178,9 +186,7 @@ class Records:
         return [(number, size) for number, size in rows]
 
     def _prepare(self) -> None:
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
-        if (finding := self._value("PRAGMA quick_check(1)")) != "ok":
-            raise DamagedError("disk", f"{self._path} is damaged: {finding}")
+        self._db.executescript(_SETTINGS)
         if not self._value("SELECT count(*) FROM sqlite_master"):
             schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
             self._db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT")
@@ -199,7 +205,7 @@ class Records:
                 findings=msgspec.json.decode(row["findings"], type=Findings),
                 ruling=msgspec.json.decode(row["ruling"], type=Ruling),
                 flagged=bool(row["flagged"]),
-                overrules=_OVERRULES.decode(f"[{row['overrules'] or ''}]"),
+                overrules=_overrules(row["overrules"]),
             )
             for row in self._rows(_INSPECTIONS + which, *values)
         ]
@@ -227,7 +233,10 @@ class Records:
             raise kind("disk", f"{self._path}: {error}") from error
 
 
-_OVERRULES = msgspec.json.Decoder(tuple[Overrule, ...])
+def _overrules(text: str | None) -> tuple[Overrule, ...]:
+    """SQLite joins them in no promised order."""
+    pairs = msgspec.json.decode(f"[{text}]", type=list[tuple[int, Overrule]]) if text else []
+    return tuple(overrule for _, overrule in sorted(pairs))
 
 
 @functools.lru_cache(256)

@@ -16,9 +16,9 @@ from hemlight.photos import write_photo
 from hemlight.smoothness import anchor, make_example
 from hemlight.smoothness.grades import REPLICAS
 from hemlight.smoothness.model import Example
-from hemlight.station.loop import Station
 from hemlight.station.markers import Markers
 from hemlight.station.site import EDGE_HEIGHT_MM
+from hemlight.station.station import Station
 from hemlight.station.table import check_bare
 
 REPLICA_MM = 300

@@ -41,6 +41,7 @@ class ScreenSettings(Section, frozen=True):
 
 class Storage(Section, frozen=True):
     pictures_mb: Positive = 4000
+    teaching_mb: Positive = 4000
 
 
 class Settings(Wiring, frozen=True, kw_only=True):

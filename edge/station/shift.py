@@ -1,33 +1,29 @@
 """The state of the work, which outlives the process: the lot, the operator, the shift's check."""
 
+import contextlib
 import datetime
 from collections import Counter, deque
-from pathlib import Path
 
 from hemlight.rig.clock import Clock
-from hemlight.rig.faults import FaultError
 from hemlight.spec.ruling import Ruling
 from hemlight.station.entries import Inspection, ShiftCheck, timestamp
 from hemlight.station.pictures import last_pictured
-from hemlight.station.records import DamagedError, Records
+from hemlight.station.records import Records
 from hemlight.station.settings import Template
 from hemlight.station.site import Folder
 
 RUN_OF_AMBERS, RUN_LENGTH = 3, 5
+_UNPICTURED = 100
+"""Numbers that are skipped after records are lost, since the last may have had no picture."""
 
 
 class Shift:
     def __init__(self, folder: Folder, template: Template, clock: Clock) -> None:
         self._template, self._clock, self._boot = template, clock, clock.boot
-        self.set_aside: Path | None = None
-        """Where damaged records were moved to."""
-        try:
-            self.records = Records(folder.records)
-        except DamagedError:
-            self.set_aside = _set_aside(folder.records)
-            self.records = Records(folder.records)
+        self._database = folder.records
+        self.records = Records(folder.records)
         if not self.records.last_number and (last := last_pictured(folder.pictures)):
-            self.records.number_from(last)
+            self.records.number_from(last + _UNPICTURED)
         self.lot, self.operator = self.records.recall("lot"), self.records.recall("operator")
         self.check = next(iter(self.records.shift_checks(1)), None)
         self.counts = self.records.counts_after(self.check.after if self.check else 0)
@@ -45,6 +41,9 @@ class Shift:
 
     def record(self, inspection: Inspection) -> Inspection:
         inspection = self.records.add(inspection)
+        # SQLite writes on happily to a file that has been deleted or replaced.
+        with contextlib.closing(Records(self._database, read_only=True)) as anew:
+            anew.inspection(inspection.number)
         if inspection.purpose == "production" and not inspection.findings.tapes:
             self._recent.append(inspection.ruling)
             if inspection.first is None:
@@ -88,16 +87,3 @@ class Shift:
         self._check_wanted, self.counts = False, Counter()
         self._recent.clear()
         return self.check
-
-
-def _set_aside(database: Path) -> Path:
-    """Keep a damaged database, with its log, for `sqlite3 .recover`."""
-    earlier = len(list(database.parent.glob("damaged-*")))
-    home = database.with_name(f"damaged-{earlier + 1}")
-    try:
-        home.mkdir()
-        for part in sorted(database.parent.glob(f"{database.name}*"), reverse=True):
-            part.rename(home / part.name)
-    except OSError as error:
-        raise FaultError("disk", f"cannot set {database} aside: {error.strerror}") from error
-    return home

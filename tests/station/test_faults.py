@@ -100,12 +100,13 @@ def test_a_damaged_database_is_set_aside_and_the_numbers_carry_on(start, folder,
     (folder / "records.db").write_bytes(b"not a database" * 1000)
     pictured = last_pictured(folder / "pictures")
     box = start()
+    box.worker.wait(1)
     assert "damaged-1" in box.station.state.warnings[0]
     assert (folder / "damaged-1" / "records.db").stat().st_size == 14_000
     box.start_shift()
     box.office.open_lot("Lot 1")
     box.desk.scan(BARCODE)
-    assert box.inspect(shirt)[1].number == pictured + 1 > 10
+    assert box.inspect(shirt)[1].number == pictured + 101 > 110
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def keep_running(box):
 
     def loop():
         while not stop.is_set():
-            box.station.step()
+            box.loop.step()
         box.station.reload("shift")
 
     def started():

@@ -28,11 +28,12 @@ from hemlight.spec.trial import TRIAL_GARMENTS
 from hemlight.station.desk import Desk, to_tape
 from hemlight.station.drafts import Draft
 from hemlight.station.entries import Inspection
-from hemlight.station.loop import Station
+from hemlight.station.loop import Loop
 from hemlight.station.office import Office
 from hemlight.station.set_up import SetUp
 from hemlight.station.settings import Settings, read_settings
 from hemlight.station.site import EDGE_HEIGHT_MM, Folder
+from hemlight.station.station import Station
 from hemlight.station.supervisors import Supervisors
 
 CONFIGURATION = Path(__file__).with_name("box.toml")
@@ -74,7 +75,8 @@ class SimulatedBox:
         self.time = VirtualTime(settings, self.world)
         rig = _rig(settings, self.world, self.time, self.time)
         self.station = Station(settings, Folder(folder), rig, simulated=True)
-        self.worker = Worker(self.world, settings.lamps, self.time, self.station.step)
+        self.loop = Loop(self.station)
+        self.worker = Worker(self.world, settings.lamps, self.time, self.loop.step)
         self.desk, self.office = Desk(self.station), Office(self.station, SUPERVISOR)
         self.set_up = SetUp(self.station)
 

@@ -17,12 +17,12 @@ from hemlight.errors import HemlightError
 from hemlight.pages import guarded_app
 from hemlight.station.desk import Desk
 from hemlight.station.entries import Inspection
-from hemlight.station.loop import Station
 from hemlight.station.office import Office
 from hemlight.station.pictures import KINDS, as_jpeg, picture_path, shrunk
 from hemlight.station.screen.display import display, shown_inspection
 from hemlight.station.screen.wording import read_wording
 from hemlight.station.set_up import SetUp
+from hemlight.station.station import Station
 from hemlight.station.supervisors import Supervisors
 
 MAX_REQUEST_BYTES = 1_000_000
@@ -89,7 +89,7 @@ class Screen:
     def _live(self) -> flask.Response:
         def look() -> bytes:
             with self._station.rig.frame() as frame:
-                return as_jpeg(shrunk(frame.pixels[::2, ::2], _LIVE_PX))
+                return as_jpeg(shrunk(frame.pixels, _LIVE_PX))
 
         return flask.Response(self._in_loop(look), mimetype="image/jpeg")
 
@@ -124,7 +124,7 @@ class Screen:
         return _json(answer)
 
     def _in_loop(self, call: Callable[[], Any]) -> Any:
-        answer = self._station.ask(call)
+        answer = self._station.errands.ask(call)
         try:
             return answer.result(ACTION_LIMIT_S)
         except TimeoutError as error:
