@@ -143,6 +143,7 @@ def _measurement(
         measures=measures,
         parts=parts,
         lines=lines,
+        slack_mm=reading.slack if measures else 0.0,
     )
 
 

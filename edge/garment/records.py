@@ -42,6 +42,8 @@ class Measurement:
     measures: dict[str, Measure] = field(default_factory=dict)
     parts: dict[str, Points] = field(default_factory=dict, repr=False, compare=False)
     lines: dict[str, list[Points]] = field(default_factory=dict, repr=False, compare=False)
+    slack_mm: float = field(default=0.0, repr=False)
+    """The part of every interval's half-width that is suspicion of a fold or a tuck."""
 
     def as_json(self) -> dict[str, Any]:
         """The fields that `hemlight measure --json` prints."""

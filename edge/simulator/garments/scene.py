@@ -149,7 +149,7 @@ class _Table:
         if right == left or bottom == top:
             return
         window = np.s_[top:bottom, left:right]
-        cover = _coverage(affinity.translate(outline, -left, -top), bottom - top, right - left)
+        cover = coverage(affinity.translate(outline, -left, -top), bottom - top, right - left)
         cast = np.column_stack([np.eye(2), self._sun * (2 + height_mm) * self.px_per_mm])
         shadow = cv2.warpAffine(cover, cast, cover.shape[::-1])
         for _ in range(2):
@@ -166,7 +166,7 @@ class _Table:
         return np.asarray(np.clip(picture, 0, 255), np.uint8)
 
 
-def _coverage(shape_px: shapely.Geometry, height: int, width: int) -> Floats:
+def coverage(shape_px: shapely.Geometry, height: int, width: int) -> Floats:
     """The share of each pixel that a shape covers."""
     fine = shapely.transform(shape_px, lambda points: (points + 0.5) * SUPERSAMPLING - 0.5)
     # OpenCV also paints the pixels that a polygon's boundary passes through.
