@@ -2,7 +2,16 @@
 
 import numpy as np
 
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport ceil, exp, fabs, isfinite, sqrt
+from libc.string cimport memcpy
+
+cdef extern from "vectors.h":
+    ctypedef void wide_void
+    ctypedef void tiled_void
+
+cdef enum:
+    TILE = 32  # coordinates whose sums stay in vector registers
 
 
 def resample(const double[:, ::1] points, Py_ssize_t count):
@@ -40,32 +49,60 @@ def curvature(const double[:, ::1] points, double sigma):
 
     `sigma` is in points. A clockwise circle on the screen, y down, has curvature 1 / radius.
     """
-    cdef Py_ssize_t n = points.shape[0], i, k, source
+    cdef Py_ssize_t n = points.shape[0], i, run, source
     if n < 3 or points.shape[1] != 2 or not (isfinite(sigma) and 0 < sigma <= n):
         raise ValueError("curvature needs three or more points of [x, y], and 0 < sigma <= n")
-    cdef Py_ssize_t radius = <Py_ssize_t>ceil(4 * sigma), padded = n + 2 * radius + 2
+    cdef Py_ssize_t radius = <Py_ssize_t>ceil(4 * sigma), taps = 2 * radius + 1
+    cdef Py_ssize_t tiles = (2 * (n + 2) + TILE - 1) // TILE, padded = tiles * TILE // 2 + taps
     result = np.empty(n)
     cdef double[::1] bend = result
-    cdef double[:, ::1] wrapped = np.empty((2, padded)), smooth = np.zeros((2, n + 2))
-    cdef double weight, total = 0, dx, dy, ddx, ddy, speed
+    cdef double* weights = <double*>PyMem_Malloc((taps + 2 * padded) * sizeof(double))
+    if weights == NULL:
+        raise MemoryError
+    cdef double* wrapped = weights + taps
+    cdef double total = 0
     with nogil:
-        for i in range(padded):
-            source = (i + 6 * n - radius - 1) % n
-            wrapped[0, i], wrapped[1, i] = points[source, 0], points[source, 1]
+        for i in range(radius + 1):
+            weights[radius - i] = weights[radius + i] = exp(-0.5 * (i / sigma) * (i / sigma))
+            total += weights[radius + i] * (2 if i else 1)
+        i, source = 0, (5 * n - radius - 1) % n
+        while i < padded:
+            run = min(n - source, padded - i)
+            memcpy(wrapped + 2 * i, &points[source, 0], 2 * run * sizeof(double))
+            i, source = i + run, 0
         # Differences of the smoothed curve equal convolution with differences of the Gaussian.
-        for k in range(2 * radius + 1):
-            weight = exp(-0.5 * ((k - radius) / sigma) ** 2)
-            total += weight
-            for i in range(n + 2):
-                smooth[0, i] += weight * wrapped[0, i + k]
-                smooth[1, i] += weight * wrapped[1, i + k]
-        for i in range(n):
-            dx, dy = (smooth[0, i + 2] - smooth[0, i]) / 2, (smooth[1, i + 2] - smooth[1, i]) / 2
-            ddx = smooth[0, i + 2] - 2 * smooth[0, i + 1] + smooth[0, i]
-            ddy = smooth[1, i + 2] - 2 * smooth[1, i + 1] + smooth[1, i]
-            speed = dx * dx + dy * dy
-            bend[i] = total * (dx * ddy - ddx * dy) / max(speed * sqrt(speed), 1e-300)
+        _smooth(tiles, taps, weights, wrapped)
+        _bend(n, wrapped, total, &bend[0])
+    PyMem_Free(weights)
     return result
+
+
+cdef tiled_void _smooth(
+    Py_ssize_t tiles, Py_ssize_t taps, const double* weights, double* points
+) noexcept nogil:
+    """Replace each point by a weighted sum of itself and those after it."""
+    cdef Py_ssize_t tile, tap, lane
+    cdef double[TILE] sums
+    for tile in range(tiles):
+        for lane in range(TILE):
+            sums[lane] = 0
+        for tap in range(taps):
+            for lane in range(TILE):
+                sums[lane] += weights[tap] * points[tile * TILE + 2 * tap + lane]
+        for lane in range(TILE):
+            points[tile * TILE + lane] = sums[lane]
+
+
+cdef wide_void _bend(Py_ssize_t n, const double* points, double gain, double* bend) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef const double* near
+    cdef double dx, dy, ddx, ddy, speed
+    for i in range(n):
+        near = points + 2 * i
+        dx, dy = (near[4] - near[0]) / 2, (near[5] - near[1]) / 2
+        ddx, ddy = near[4] - 2 * near[2] + near[0], near[5] - 2 * near[3] + near[1]
+        speed = dx * dx + dy * dy
+        bend[i] = gain * (dx * ddy - ddx * dy) / max(speed * sqrt(speed), 1e-300)
 
 
 def extrema(const double[::1] values, Py_ssize_t count):

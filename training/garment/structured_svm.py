@@ -9,8 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from hemlight.arrays import Floats, Ints
-from hemlight.garment.crf import Crf, run_starts
+from hemlight.garment.crf import Crf
 from hemlight.garment.weights import as_stored
+from hemlight.native.frank_wolfe import descend
 
 Chain = tuple[Floats, Ints]
 """Each segment's features, and its part."""
@@ -51,44 +52,13 @@ def fit_crf(chains: Sequence[Chain], prior: Crf, c: float, epochs: int, rng: Gen
 
     The prior gives the CRF's shape, and what it falls back on where the chains say little.
     """
-    rows, parts = prior.unary.shape
-    weights = np.vstack([prior.unary, prior.pairwise]).astype(float)
-    average = weights.copy()
-    current = Crf(weights[:rows], weights[rows:], prior.closed)  # views, so always up to date
-    one_hot = np.eye(parts)
-    share = c / len(chains)
-    blocks, block_losses = np.zeros((len(chains), *weights.shape)), np.zeros(len(chains))
-    order = [index for _ in range(epochs) for index in rng.permutation(len(chains)).tolist()]
-    for step, index in enumerate(order):
-        features, truth = chains[index]
-        rival = current.decode(features, (1 - one_hot[truth]) / len(truth))
-        corner = share * _advantage(current, features, truth, rival)
-        corner_loss = share * np.count_nonzero(rival != truth) / len(truth)
-        direction = corner - blocks[index]
-        gap = corner_loss - block_losses[index] - np.vdot(direction, weights)
-        pace = min(max(gap / (np.vdot(direction, direction) + 1e-30), 0), 1)
-        direction *= pace
-        blocks[index] += direction
-        block_losses[index] += pace * (corner_loss - block_losses[index])
-        weights += direction
-        average += 2 / (step + 2) * (weights - average)
-    return Crf(as_stored(average[:rows]), as_stored(average[rows:]), prior.closed)
-
-
-def _advantage(crf: Crf, features: Floats, truth: Ints, rival: Ints) -> Floats:
-    """The joint feature map of the true labels less the rival's, shaped like the weights."""
-    rows, parts = crf.unary.shape
-    difference = np.zeros((rows + len(crf.pairwise), parts))
-    wrong = np.flatnonzero(truth != rival)
-    if not len(wrong):
-        return difference
-    one_hot = np.eye(parts)
-    signs = one_hot[truth[wrong]] - one_hot[rival[wrong]]
-    difference[: rows - 1], difference[rows - 1] = features[wrong].T @ signs, signs.sum(axis=0)
-    for sign, labels in ((1, truth), (-1, rival)):
-        if crf.closed:  # every part starts once, so the biases cancel
-            starts = run_starts(labels)
-            difference[rows:-1, labels[starts]] += sign * features[starts].T
-        else:
-            np.add.at(difference[rows:], (labels[:-1], labels[1:]), sign)
-    return difference
+    features, truths = zip(*chains, strict=True)
+    starts = np.cumsum([0, *map(len, truths)], dtype=np.intp)
+    stacked = np.ones((starts[-1], len(prior.unary)))  # the last column meets the bias
+    np.concatenate(features, out=stacked[:, :-1])
+    order = np.array([rng.permutation(len(chains)) for _ in range(epochs)], np.intp).ravel()
+    weights = np.vstack([prior.unary, prior.pairwise], dtype=float)
+    labels = np.concatenate(truths, dtype=np.intp)
+    weights = descend(stacked, labels, starts, order, weights, prior.closed, c)
+    unary, pairwise = np.split(weights, [len(prior.unary)])
+    return Crf(as_stored(unary), as_stored(pairwise), prior.closed)
