@@ -19,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from skordinal.classifiers import ELMOP, NNOP, NNPOM, SVOR, OrdinalDecomposition
 
-from benchmarks.smoothness_scenes import moved
+from benchmarks.smoothness.scenes import moved
 from hemlight.training.smoothness.folds import specimen_folds
 from hemlight.training.smoothness.ocf_lne import OCFLNE
 from hemlight.training.smoothness.ordinal import OrdinalGrader

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-NAMES = ("jackets", "outlines", "photos", "tape", "mishaps", "teaching", "speed")
+NAMES = ("jackets", "outlines", "photos", "tape", "mishaps", "teaching")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.garment", description=__doc__)
 parser.add_argument("data", type=Path, help="the folder of public data sets")

@@ -1,16 +1,13 @@
-import runpy
 import sys
 import threading
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
+from benchmarks.smoothness import formulas
 from hemlight.native.masking import mask_level
 from hemlight.smoothness.masking import masking_features
-
-FORMULAS = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "smoothness_formulas.py")
 
 
 def level(shape, contrast):
@@ -24,7 +21,7 @@ def level(shape, contrast):
 def test_the_kernel_follows_the_formulas(shape, contrast):
     masking = np.empty(shape, np.float32)
     sums = mask_level(*level(shape, contrast), masking)
-    expected, expected_sums = FORMULAS["mask_level"](*level(shape, contrast))
+    expected, expected_sums = formulas.mask_level(*level(shape, contrast))
     np.testing.assert_allclose(masking, expected, rtol=1e-4, atol=1e-5)
     np.testing.assert_allclose(sums, expected_sums, rtol=1e-3, atol=1e-5)
 

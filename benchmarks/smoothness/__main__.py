@@ -1,22 +1,21 @@
 """The figures of docs/smoothness-figures.md.
 
-python -m benchmarks.smoothness ../shared/data [--only learning speed]
+python -m benchmarks.smoothness ../shared/data [--only learning faults]
 """
 
 import argparse
 from pathlib import Path
 
-from benchmarks import smoothness_learning, smoothness_real, smoothness_robustness, smoothness_speed
+from benchmarks.smoothness import learning, real, robustness
 
 PARTS = {
-    "learning": smoothness_learning.run,
-    "colours": smoothness_robustness.colours,
-    "changes": smoothness_robustness.changes,
-    "replicas": smoothness_robustness.replicas,
-    "faults": smoothness_robustness.faults,
-    "rigs": smoothness_robustness.rigs,
-    "real": smoothness_real.run,
-    "speed": smoothness_speed.run,
+    "learning": learning.run,
+    "colours": robustness.colours,
+    "changes": robustness.changes,
+    "replicas": robustness.replicas,
+    "faults": robustness.faults,
+    "rigs": robustness.rigs,
+    "real": real.run,
 }
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from benchmarks.smoothness_scenes import MM_PER_PX, SHAPE, STUDIO, Scenes, accuracies
+from benchmarks.smoothness.scenes import MM_PER_PX, SHAPE, STUDIO, Scenes, accuracies
 from hemlight.simulator.cloth import DYES, KINDS, Studio, make_cloth, on_mat, sewn, wrinkle_heights
 from hemlight.smoothness import grade
 from hemlight.smoothness.grades import GRADES

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
-from benchmarks.smoothness_scenes import OPTICS, Scenes, accuracies, moved, sweep_of
+from benchmarks.smoothness.scenes import OPTICS, Scenes, accuracies, moved, sweep_of
 from hemlight.simulator.cloth import KINDS
 from hemlight.smoothness import make_example
 from hemlight.smoothness.grades import GRADES, nearest_grade

@@ -1,0 +1,1 @@
+"""How well smoothness is graded: `python -m benchmarks.smoothness`."""

@@ -1,0 +1,1 @@
+"""How fast each thing is, beside a baseline: `python -m benchmarks.speed`."""
