@@ -35,7 +35,7 @@ def data_folder(arguments: argparse.Namespace) -> Path:
 def open_rig(arguments: argparse.Namespace) -> tuple[Settings, Rig]:
     """No device is touched until the rig is first used."""
     if arguments.simulate:
-        from hemlight.simulator.rig.box import real_time_rig, simulated_settings
+        from hemlight.simulator.rig.assembly import real_time_rig, simulated_settings
 
         settings = simulated_settings(arguments.simulate)
         return settings, real_time_rig(settings, arguments.simulate)

@@ -1,8 +1,10 @@
 """The camera, through picamera2: one mode, a locked picture, and a time limit on every call."""
 
 import contextlib
+import gc
 import math
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -16,7 +18,9 @@ from hemlight.rig.wiring import CameraSettings
 FRAME_LIMIT_S = 2.0
 CALL_LIMIT_S = 15.0
 _BUFFERS = 4
+"""One is held throughout an inspection, and the camera needs three to drop no frames."""
 _CONTROL_ROUNDING = 0.07
+_LEAST_LEVELS = 4
 _OFF = _MANUAL = 0
 
 Result = TypeVar("Result")
@@ -37,9 +41,13 @@ class Camera:
         self._settings, self._library = settings, library
         self.size = settings.size
         self._device: Any = None
-        self._sample = b""
+        self._has_failed = False
+        self._samples: deque[bytes] = deque(maxlen=2 * _BUFFERS)
 
     def open(self) -> None:
+        # Not at the fault itself: picamera2 leaks its buffers if an array still points into one.
+        if self._has_failed:
+            self.close()
         if self._device is None:
             with self._as_faults():
                 _within(CALL_LIMIT_S, self._open)
@@ -59,13 +67,13 @@ class Camera:
                     frame = self._checked(pixels, request.get_metadata())
                 yield frame
         except FaultError as fault:
-            if fault.trouble == "camera":
-                self.close()
+            self._has_failed |= fault.trouble == "camera"
             raise
 
     def close(self) -> None:
-        if device := self._device:
-            self._device = None
+        device, self._device, self._has_failed = self._device, None, False
+        if device:
+            gc.collect()  # an error's traceback may be all that still points into a buffer
             # In this order, or the other two would queue for ever behind a capture that timed out.
             for call in (device.cancel_all_and_flush, device.stop, device.close):
                 with contextlib.suppress(RuntimeError, OSError):
@@ -97,7 +105,9 @@ class Camera:
                 device.create_still_configuration(
                     main={"size": settings.size, "format": "RGB888"},  # which is B, G, R
                     sensor={"output_size": settings.size, "bit_depth": settings.bit_depth},
+                    raw=None,
                     buffer_count=_BUFFERS,
+                    queue=False,
                     controls=self._controls(device.camera_controls),
                 )
             )
@@ -136,11 +146,12 @@ class Camera:
         ):
             if not math.isclose(metadata[name], wanted, rel_tol=_CONTROL_ROUNDING):
                 raise RuntimeError(f"its {name} is {metadata[name]:g}, not the {wanted:g} set")
-        # Noise makes any two frames differ, unless they are black or white all over.
-        sample = pixels[::64, ::64]
-        previous, self._sample = self._sample, sample.tobytes()
-        if previous == self._sample and sample.min() < sample.max():
-            raise RuntimeError("it sends the same frame again and again")
+        # Noise makes any two frames differ, unless they are black or white nearly all over.
+        # A camera that stops writing still hands over its buffers in turn, each with an old frame.
+        sample = pixels[::64, ::64].tobytes()
+        if sample in self._samples and len(set(sample)) > _LEAST_LEVELS:
+            raise RuntimeError("it sends the same frames again and again")
+        self._samples.append(sample)
         exposed_ns = metadata["SensorTimestamp"] - 1000 * metadata["ExposureTime"]
         return Frame(pixels, exposed_ns / 1e9, SensorMode(settings.size, metadata["ScalerCrop"]))
 

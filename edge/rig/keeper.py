@@ -69,7 +69,9 @@ class Keeper:
 
     def close(self) -> None:
         """Put every output in its safe state."""
-        self._switch_to(set())
+        for output in self._outputs.values():
+            output.off()
+        self._on = set()
         if self._arm:
             self._arm.close()
 

@@ -63,6 +63,8 @@ class PinProcess:
             os.write(self._child.stdin.fileno(), _line(message))
             if select.select([self._child.stdout], [], [], limit_s)[0]:
                 answer = _ANSWER.decode(self._child.stdout.readline())
+            else:
+                self._child.kill()  # a frozen keeper may be holding green
         if isinstance(answer, str):
             self.close()
             raise FaultError("pins", answer)

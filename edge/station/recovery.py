@@ -27,11 +27,11 @@ class Recovery:
 
     def stop(self, fault: FaultError) -> None:
         station, earlier = self._station, self._station.state.fault
-        if earlier is None or earlier.trouble != fault.trouble:
-            log.error("fault (%s): %s", fault.trouble, fault)
-            self._rest_s = FIRST_REST_S
         # A fresh error, since the traceback's frames would hold on to the camera's buffers.
         kept = FaultError(fault.trouble, str(fault))
+        if earlier is None or earlier.trouble != fault.trouble:
+            log.error("fault (%s): %s", kept.trouble, kept)
+            self._rest_s = FIRST_REST_S
         station.state = replace(station.state, signal="fault", fault=kept)
         station.cycle.lamp = "off"
         self._unproven.add(fault.trouble)

@@ -47,7 +47,7 @@ def test_a_frame_shows_the_new_light_in_every_row_where_a_careless_one_would_not
             time.sleep(0.3)
     time.exchange(Orders(lighting="dark"))
     with rig.camera.frame(after=0) as careless:
-        assert careless.pixels.mean() > 80
+        assert careless.pixels[0].mean() > 80
     for lighting, is_lit in (("dark", False), ("top", True)) * 3:
         with rig.frame(lighting) as frame:
             assert (frame.pixels[::100].mean(axis=(1, 2)) > 60).tolist() == [is_lit] * 9

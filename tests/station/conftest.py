@@ -1,4 +1,11 @@
+import contextlib
+import queue
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import mkdtemp
 
 import numpy as np
 import pytest
@@ -7,10 +14,12 @@ from hemlight.simulator.rig.box import BARCODE, CONFIGURATION, STYLE, SimulatedB
 from hemlight.simulator.rig.line import Line
 from hemlight.simulator.rig.world import Scene, Shirt
 from hemlight.station.drafts import Draft
+from tests.station.drill import GRADED, Drill
 
 SMALL = CONFIGURATION.read_text().replace("2304, 1296", "1536, 864") + "[screen]\nport = 0\n"
 # Wide, so that these tests are about the box and not about how well it measures.
 TOLERANCES_MM = {"chest": 45.0, "length": 45.0}
+BOXES_AT_ONCE = 6
 
 
 @pytest.fixture(scope="session")
@@ -90,3 +99,70 @@ def in_doubt(box, shirt):
     lamp, inspection = box.inspect(shirt)
     assert lamp == "amber"
     return inspection
+
+
+@pytest.fixture(scope="session")
+def new_drill(commissioned, tmp_path_factory):
+    if sys.platform != "linux":
+        pytest.skip("the box runs on Linux")
+    home = tmp_path_factory.mktemp("drills")
+    source, library = Path(__file__).with_name("mishaps.c"), home / "mishaps.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    with contextlib.closing(SimulatedBox(shutil.copytree(commissioned, home / "box"))) as box:
+        box.office.save_style(Draft("Cloth", "tshirt", barcodes={GRADED: "any"}, lowest_grade=3))
+        box.office.release("Cloth")
+    return lambda: Drill(shutil.copytree(box.folder, Path(mkdtemp(dir=home), "box")), library)
+
+
+@pytest.fixture(scope="session")
+def side_by_side(request, new_drill):
+    """Runs all the tests that use it at once, on threads, and gives each one's outcome.
+
+    Besides its parameters, such a test takes either `running` or `stopped`.
+    """
+    idle = queue.SimpleQueue()
+
+    def run(test):
+        arguments = test.callspec.params if hasattr(test, "callspec") else {}
+        is_shared = "running" in test.fixturenames
+        with contextlib.ExitStack() as to_close:
+            drill = new_drill()
+            if is_shared:
+                with contextlib.suppress(queue.Empty):
+                    drill = idle.get_nowait()
+            to_close.callback(lambda: drill.process and drill.close())
+            if is_shared:
+                (drill if drill.is_running else drill.start()).get_ready()
+            test.function(drill, **arguments)
+            if is_shared:
+                to_close.pop_all()
+                idle.put(drill)
+
+    tests = [
+        test
+        for test in request.session.items
+        if "side_by_side" in test.fixturenames
+        and not any(mark.args[0] for mark in test.iter_markers("skipif"))
+    ]
+    with ThreadPoolExecutor(BOXES_AT_ONCE) as threads:
+        outcomes = {test: threads.submit(run, test) for test in tests}
+    while not idle.empty():
+        idle.get().close()
+    return outcomes
+
+
+@pytest.fixture
+def running(side_by_side):
+    """A `Drill` that is ready for a garment. It passes to another test if it is left sound."""
+
+
+@pytest.fixture
+def stopped(side_by_side):
+    """A `Drill` of the test's own, not yet started."""
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    if outcomes := pyfuncitem.funcargs.get("side_by_side"):
+        outcomes[pyfuncitem].result()
+        return True
+    return None

@@ -1,195 +1,207 @@
-"""Nothing that breaks gives a green lamp, and the box recovers when the cause goes."""
+"""Faults in the real `hemlight run`: none gives green, and it recovers when the cause goes.
 
-import sqlite3
+These tests mostly wait, so they run side by side: see `side_by_side`. None measures time.
+"""
+
+import datetime
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import time
 
 import pytest
-from msgspec.structs import replace
 
-from hemlight.errors import HemlightError
+from hemlight.rig.pedal import LOCK_OUT_S
 from hemlight.simulator.rig.box import BARCODE
-from hemlight.simulator.rig.world import Scene
-from hemlight.station import inspector, shift
-from hemlight.station.pictures import last_pictured, picture_path
+from hemlight.station.pictures import last_pictured
+from tests.station.drill import BAD, GOOD, GRADED
 
-
-def assert_stopped_by(box, trouble):
-    assert box.worker.wait(25, lambda: box.station.state.fault), box.station.state
-    assert box.station.state.fault.trouble == trouble
-    assert box.worker.lamp() == "fault"
-    assert not box.world.levels[box.settings.plc.healthy]
-    assert box.world.rises[box.settings.lamps.green] == 0
-
-
-def assert_recovers(box):
-    assert box.worker.wait(25, lambda: box.world.levels[box.settings.lamps.green]), (
-        box.station.state
-    )
-    assert len(box.station.shift.records.of_lot("Lot 1")) == 1
-
-
-@pytest.mark.parametrize(
-    ("switch", "value", "trouble"),
-    [
-        ("camera_hangs", True, "camera"),
-        ("camera_absent", True, "camera"),
-        ("camera_freezes", True, "camera"),
-        ("camera_black", True, "dark"),
-        ("bump_px", 1.0, "bumped"),
-        ("bump_px", 40.0, "markers"),
-        ("room_light", 1.0, "light"),
-        ("strip_dead", True, "strip"),
-    ],
-)
-def test_a_fault_shows_and_then_clears(grading_box, shirt, switch, value, trouble):
-    box = grading_box
-    setattr(box.world, switch, value)
-    box.world.lay(shirt)
-    assert_stopped_by(box, trouble)
-    setattr(box.world, switch, 0)
-    assert_recovers(box)
+YEAR_S = 365 * 86_400
 
 
 @pytest.mark.parametrize(
     ("switch", "value"), [("arm_stalls", 1), ("home_sticks", 1), ("home_sticks", -1)]
 )
-def test_a_stuck_arm_or_switch_is_a_fault_until_someone_frees_it(grading_box, shirt, switch, value):
-    box = grading_box
-    box.worker.wait(10, lambda: box.station.rig.arm_ready)
-    setattr(box.world, switch, value)
-    box.world.lay(shirt)
-    assert_stopped_by(box, "arm")
-    box.world.guard_open = True
-    box.worker.wait(0.2)
-    setattr(box.world, switch, 0)
-    box.world.guard_open = False
-    assert_recovers(box)
+def test_a_stuck_arm_or_switch_is_a_fault_until_someone_frees_it(running, switch, value):
+    running.get_ready(GRADED)
+    with running.counting(1):
+        with running.never_green():
+            setattr(running.world, switch, value)
+            running.world.lay(GOOD)
+            running.stops_with("Open the guard and free the arm")
+            running.world.guard_open = True
+            setattr(running.world, switch, 0)
+            running.get_pins_read()
+        running.world.guard_open = False
+        running.gives("pass")
 
 
-def test_a_stuck_pedal_is_a_fault(box):
-    box.world.pedal_down = True
-    assert_stopped_by(box, "pedal")
-    box.world.pedal_down = False
-    assert box.worker.wait(1, lambda: not box.station.state.fault)
-
-
-def test_a_little_more_room_light_changes_no_length(box, shirt):
-    usual = box.inspect(shirt)[1].findings.measures["chest"].value_mm
-    box.worker.clear(0.3)
-    box.world.room_light = 0.3
-    lamp, inspection = box.inspect(shirt)
-    assert lamp == "green"
-    assert inspection.findings.measures["chest"].value_mm == pytest.approx(usual, abs=1)
-
-
-def test_a_new_mat_does_not_excuse_a_bumped_camera(box):
-    box.world.bump_px = 2
-    with pytest.raises(HemlightError, match="covered or have moved"):
-        box.set_up.empty_table()
-
-
-def test_records_that_cannot_be_written_light_no_verdict(box, shirt, folder):
-    rival = sqlite3.connect(folder / "records.db")
-    rival.execute("BEGIN IMMEDIATE")
-    box.world.lay(shirt)
-    assert_stopped_by(box, "disk")
-    rival.close()
-    assert_recovers(box)
-
-
-def test_a_damaged_database_is_set_aside_and_the_numbers_carry_on(start, folder, shirt):
-    (folder / "records.db").write_bytes(b"not a database" * 1000)
-    pictured = last_pictured(folder / "pictures")
-    box = start()
-    box.worker.wait(1)
-    assert "damaged-1" in box.station.state.warnings[0]
-    assert (folder / "damaged-1" / "records.db").stat().st_size == 14_000
-    box.start_shift()
-    box.office.open_lot("Lot 1")
-    box.desk.scan(BARCODE)
-    assert box.inspect(shirt)[1].number == pictured + 101 > 110
+def test_a_stuck_pedal_is_a_fault_until_it_is_freed(running):
+    running.world.pedal_down = True
+    running.stops_with("Free the pedal")
+    running.world.pedal_down = False
+    running.judges(GOOD, "pass")
 
 
 @pytest.mark.parametrize(
-    ("name", "trouble"),
-    [("model.zip", "model"), ("smoothness.zip", "model"), ("calibration.json", "set_up")],
+    ("switch", "value", "advice"),
+    [
+        ("strip_dead", True, "Check the raking light"),
+        ("bump_px", 40.0, "Uncover the corner markers"),
+        ("camera_hangs", True, "Check the camera's cable"),
+        ("camera_absent", True, "Check the camera's cable"),
+        ("camera_freezes", True, "Check the camera's cable"),
+        ("camera_black", True, "Uncover the lens, check the light"),
+        ("bump_px", 1.0, "Camera moved: call the supervisor"),
+        ("room_light", 1.0, "Light changed: shade the table"),
+    ],
 )
-def test_a_damaged_file_is_a_fault_and_nothing_stands_in_for_it(
-    start, folder, shirt, name, trouble
-):
-    path = folder / name
-    sound = path.read_bytes() if path.exists() else None
-    path.write_bytes(b"PK damaged")
-    box = start()
-    assert_stopped_by(box, trouble)
-    path.write_bytes(sound) if sound else path.unlink()
-    box.worker.clear(2.5)
-    box.world.lay(shirt)
-    assert_recovers(box)
+def test_a_fault_of_the_rig_shows_and_then_clears(running, switch, value, advice):
+    if switch == "strip_dead":
+        running.get_ready(GRADED)
+    with running.counting(1):
+        with running.never_green():
+            setattr(running.world, switch, value)
+            running.world.lay(GOOD)
+            running.stops_with(advice)
+        setattr(running.world, switch, 0)
+        running.gives("pass")
 
 
-def test_a_bug_is_a_fault(box, shirt, monkeypatch):
-    with monkeypatch.context() as patches:
-        patches.setattr(inspector, "measure", lambda *_, **__: 1 / 0)
-        box.world.lay(shirt)
-        assert_stopped_by(box, "software")
-    assert_recovers(box)
+def test_a_frozen_picture_of_a_good_garment_does_not_pass_the_next(running):
+    running.judges(GOOD, "pass")
+    running.world.camera_freezes = True
+    running.world.lay(BAD)
+    running.stops_with("Check the camera's cable")
+    assert running.screen["last"] is None
+    with running.never_green():
+        running.world.camera_freezes = False
+        running.says("take_off")
+        running.judges(BAD, "fail")
 
 
-def test_a_jump_of_the_date_stops_nothing(box, shirt, monkeypatch):
-    box.start_shift()
-    monkeypatch.setattr(shift, "timestamp", lambda: "1970-01-01T00:00:00+00:00")
-    assert box.inspect(shirt)[0] == "green"
+def test_a_frozen_loop_loses_its_green_and_does_not_give_it_to_the_next_garment(running):
+    running.judges(GOOD, "pass")
+    running.process.send_signal(signal.SIGSTOP)
+    running.world.lay(BAD)
+    running.shows_fault_lamp()
+    with running.never_green():
+        running.process.send_signal(signal.SIGCONT)
+        running.says("take_off")
+        running.judges(BAD, "fail")
 
 
-def test_a_calibration_for_another_mode_is_refused(start):
-    assert_stopped_by(start(("1536, 864", "2304, 1296")), "set_up")
+@pytest.mark.parametrize("blow", [signal.SIGSTOP, signal.SIGKILL], ids=["frozen", "killed"])
+def test_a_keeper_that_stops_is_replaced(running, blow):
+    running.judges(GOOD, "pass")
+    os.kill(running.child("simulator.rig.pins"), blow)
+    running.eventually(lambda: not running.is_lit("green"))
+    running.judges(BAD, "fail")
 
 
-def test_a_failed_shift_check_flags_everything_since_the_last_good_one(start, shirt):
-    box = start()
-    box.start_shift()
-    number = box.inspect(shirt)[1].number
-    box.worker.clear(0.3)
-    longer = replace(box.settings.template, size_mm=(603, 400))  # than the one that is laid
-    box.station.settings = replace(box.settings, template=longer)
-    box.start_shift()
-    records = box.station.shift.records
-    assert records.shift_checks()[0].errors_mm == pytest.approx([-3, 0], abs=0.4)
-    assert [one.number for one in records.latest(100) if one.flagged] == [number]
-    assert box.inspect(shirt) == ("fault", None)
-    assert box.station.state.prompt == "check_failed"
+@pytest.mark.parametrize("error", [errno.ENOSPC, errno.EROFS], ids=["full", "read-only"])
+def test_no_verdict_shows_until_the_disk_can_take_it(running, error):
+    with running.counting(1):
+        with running.never_green():
+            running.suffer(disk_errno=error)
+            running.world.lay(GOOD)
+            running.stops_with("Cannot save: call the supervisor")
+            running.worker.wait(1)  # through a try to open the records anew
+        running.suffer()
+        running.gives("pass")
 
 
-def test_a_check_falls_due_and_a_garment_will_not_do_for_it(start, shirt):
-    box = start(("[template]", "[template]\nevery_hours = 0.02"))
-    box.start_shift()
-    assert box.station.state.prompt == "lay_garment"
-    box.time.sleep(100)
-    box.worker.wait(0.3)
-    assert box.inspect(shirt) == ("fault", None)
-    box.worker.clear(0.3)
-    box.world.lay(Scene("template"))
-    assert box.worker.wait(2, lambda: box.station.state.prompt == "take_off")
+def test_a_little_more_room_light_changes_no_length(running):
+    usual = running.judges(GOOD, "pass").findings.measures["chest"].value_mm
+    running.world.room_light = 0.3
+    brighter = running.judges(GOOD, "pass").findings.measures["chest"].value_mm
+    assert brighter == pytest.approx(usual, abs=1)
+    running.world.room_light = 0
 
 
-def test_pictures_stay_under_their_cap_and_failures_go_last(start, folder, shirt):
-    box = start(barcode="TEE-L")
-    failed = box.inspect(shirt)[1].number
-    box.worker.clear(0.3)
-    box = start(("[screen]", "[storage]\npictures_mb = 0.25\n[screen]"))
-    for _ in range(5):
-        last = box.inspect(shirt)[1].number
-        box.worker.clear(0.3)
-    box.station.pictures.store(box.station.shift.records, wait=True)
-    kept = list(folder.glob("pictures/*/*.jpg"))
-    assert sum(path.stat().st_size for path in kept) <= 250_000
-    assert picture_path(folder / "pictures", failed + 1, "photo") not in kept
-    assert {picture_path(folder / "pictures", n, "photo") for n in (failed, last)} <= set(kept)
+def test_a_bouncing_pedal_counts_as_one_press(running):
+    with running.counting(1):
+        running.judges(BAD, "fail")
+        before, start = len(running.records()), time.monotonic()
+        for down in (True, False) * 6 + (True,):
+            running.world.pedal_down = down
+            time.sleep(0.025)
+        presses = 1 + (time.monotonic() - start) // LOCK_OUT_S  # one, unless the machine is busy
+        running.eventually(lambda: len(running.records()) > before)
+        running.world.pedal_down = False
+        running.gives("fail")
+        running.get_ready()
+        assert len(running.records()) <= before + presses
 
 
-def test_a_black_mat_is_not_a_black_picture(box, shirt):
-    box.world.lay(Scene(mat=(5, 5, 5)))
-    box.set_up.empty_table()
-    box.desk.scan(BARCODE)
-    box.worker.wait(0.3)
-    assert box.inspect(replace(shirt, mat=(5, 5, 5)))[0] == "green"
+def test_a_jump_of_the_date_stops_nothing_and_keeps_the_order(running):
+    running.start_shift()
+    seen = []
+    for jump_s, scene, verdict in ((10 * YEAR_S, BAD, "fail"), (-10 * YEAR_S, GOOD, "pass")):
+        running.suffer(date_jump_s=jump_s)
+        seen.append(running.judges(scene, verdict))
+    running.suffer()
+    earlier, later = (datetime.datetime.fromisoformat(one.at).year for one in seen)
+    assert earlier - later >= 19
+    assert seen[0].number < seen[1].number
+
+
+def test_a_second_copy_is_turned_away_and_disturbs_nothing(running):
+    with running.counting(1):
+        running.judges(BAD, "fail")
+        second = subprocess.run(running.command, capture_output=True, text=True)
+        assert second.returncode == 2
+        assert "another Hemlight is using" in second.stderr
+        running.gives("fail")
+
+
+@pytest.mark.parametrize("mishap", ["overwritten", "deleted"])
+def test_records_that_are_lost_under_it_give_no_green_and_are_begun_anew(running, mishap):
+    pictured = last_pictured(running.folder / "pictures")
+    for file in running.folder.glob("records.db*"):
+        if mishap == "deleted":
+            file.unlink()
+        elif not file.name.endswith("-shm"):  # which is memory, and not on the card
+            with file.open("r+b") as opened:
+                opened.write(b"?" * file.stat().st_size)
+    with running.never_green():
+        running.world.lay(GOOD)
+        running.stops_with("Sign in")
+    if mishap == "overwritten":
+        assert "were moved to" in running.screen["warnings"][0]
+        shutil.rmtree(running.folder / "damaged-1")
+    running.start_shift()
+    assert running.judges(GOOD, "pass").number > pictured
+
+
+def test_a_damaged_file_is_a_fault_and_nothing_stands_in_for_it(stopped):
+    advice = {
+        "calibration.json": "Set-up needed: call the supervisor",
+        "model.zip": "Model damaged: call the supervisor",
+        "smoothness.zip": "Model damaged: call the supervisor",
+    }
+    sound = shutil.copytree(stopped.folder, stopped.folder.with_name("sound"))
+    for name in advice:
+        (stopped.folder / name).write_bytes(b"PK damaged")
+    stopped.world.lay(GOOD)
+    with stopped.never_green():
+        stopped.start()
+        for name, text in advice.items():
+            stopped.eventually(lambda name=name: name in str(stopped.screen["banner"]["lines"]))
+            stopped.stops_with(text)
+            (stopped.folder / name).unlink()
+            if (sound / name).exists():
+                shutil.copy(sound / name, stopped.folder)
+    stopped.judges(GOOD, "pass")
+
+
+def test_a_kill_puts_out_green_and_keeps_its_record(running):
+    record = running.judges(GOOD, "pass")
+    running.close()
+    running.eventually(lambda: not running.is_lit("green"))
+    assert running.records()[-1] == record
+    with running.counting(0):
+        running.start().scan(BARCODE)
+        running.says("take_off")

@@ -91,6 +91,7 @@ def test_a_worker_settles_an_amber_on_the_keypad(box, in_doubt, visit):
     expect(page.locator(".bar.pass").first).to_contain_text("48.5")
     box.world.camera_black = True
     expect(page.locator("#banner.fault")).to_contain_text("Uncover the lens")
+    expect(page.locator(".pass:not(footer *)")).to_have_count(0)
     page.shot("fault")
 
 
@@ -153,6 +154,7 @@ def test_a_page_that_loses_the_box_shows_no_pass(box, shirt, visit):
     expect(page.locator("#banner.pass")).to_be_visible()
     page.route("**/state", lambda route: route.abort())
     expect(page.locator("#banner.fault")).to_have_text("The box is not running")
+    expect(page.locator(".pass:not(footer *)")).to_have_count(0)
 
 
 @pytest.fixture

@@ -4,24 +4,20 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from numpy.random import Generator
 
 from hemlight.calibration.camera import write_calibration
-from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.rig.camera import Camera
-from hemlight.rig.clock import Clock, SystemClock
-from hemlight.rig.orders import Pins
-from hemlight.rig.pins import PinProcess
 from hemlight.rig.rig import Rig
+from hemlight.simulator.rig.assembly import simulated_settings
 from hemlight.simulator.rig.line import Line, true_tapes_mm
 from hemlight.simulator.rig.picamera2 import stand_in
 from hemlight.simulator.rig.renderer import Renderer, true_camera
 from hemlight.simulator.rig.virtual_time import VirtualTime
 from hemlight.simulator.rig.worker import PATIENCE_S, Lamp, Worker
-from hemlight.simulator.rig.world import FILE, Scene, Shirt, World
+from hemlight.simulator.rig.world import Scene, Shirt, World
 from hemlight.smoothness.grades import REPLICAS
 from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.trial import TRIAL_GARMENTS
@@ -31,7 +27,6 @@ from hemlight.station.entries import Inspection
 from hemlight.station.loop import Loop
 from hemlight.station.office import Office
 from hemlight.station.set_up import SetUp
-from hemlight.station.settings import Settings, read_settings
 from hemlight.station.site import EDGE_HEIGHT_MM, Folder
 from hemlight.station.station import Station
 from hemlight.station.supervisors import Supervisors
@@ -41,26 +36,6 @@ STYLE, SIZE, BARCODE = "Crew-neck T-shirt", "M", "TEE-M"
 SUPERVISOR, PIN = "Supervisor", "1234"
 TAPE_ERROR_MM = 0.5
 """The standard deviation of a careful worker's tape, which is then read to a millimetre."""
-
-
-def simulated_settings(folder: Path) -> Settings:
-    """Those of a simulated box's own folder, whose `usb` stands for a stick."""
-    if not (folder / FILE).exists():
-        raise HemlightError(f"{folder} is no simulated box: make one with `hemlight demo --keep`")
-    settings = read_settings(folder / CONFIGURATION.name)
-    screen = msgspec.structs.replace(settings.screen, usb=str(folder / "usb"))
-    return msgspec.structs.replace(settings, screen=screen)
-
-
-def real_time_rig(settings: Settings, folder: Path) -> Rig:
-    """With the keeper in its own process, as on a Pi."""
-    pins = PinProcess(settings, ("hemlight.simulator.rig.pins", str(folder)))
-    return _rig(settings, World.of(folder), pins, SystemClock())
-
-
-def _rig(settings: Settings, world: World, pins: Pins, clock: Clock) -> Rig:
-    library = stand_in(world, Renderer(settings, world), clock)
-    return Rig(settings.light, Camera(settings.camera, library), pins, clock)
 
 
 class SimulatedBox:
@@ -73,7 +48,8 @@ class SimulatedBox:
         self.world, self.folder = World.of(folder), folder
         self.settings = settings = simulated_settings(folder)
         self.time = VirtualTime(settings, self.world)
-        rig = _rig(settings, self.world, self.time, self.time)
+        library = stand_in(self.world, Renderer(settings, self.world), self.time)
+        rig = Rig(settings.light, Camera(settings.camera, library), self.time, self.time)
         self.station = Station(settings, Folder(folder), rig, simulated=True)
         self.loop = Loop(self.station)
         self.worker = Worker(self.world, settings.lamps, self.time, self.loop.step)

@@ -119,7 +119,13 @@ class _TwoSidedCut:
 
     def lay_half(self, rng: Generator, sloppiness: float) -> Half:
         self.halves.reverse()
-        return self.halves[1].lay_half(rng, sloppiness)
+        other, own = self.halves
+        half = own.lay_half(rng, sloppiness)
+        # Between the neck points, where no length is taped, the hem runs to meet the other half's.
+        x, y = half.pieces[0].T
+        nearness = np.maximum(1 - x / own.neck[0], 0) * (y > own.length / 2)
+        y += (other.length - own.length) / 2 * nearness**2
+        return half
 
 
 def _within(tolerance_mm: float, rng: Generator) -> float:

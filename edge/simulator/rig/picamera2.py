@@ -1,35 +1,36 @@
 """A strict stand-in for picamera2, with the habits of the real one that catch programs out.
 
 Frames come on the sensor's own beat, a read-out late. Without `flush` an old one is returned. The
-default format is R, G, B; rows are padded; the tuning is read only as libcamera starts; and after
-a time-out nothing closes until the job is cancelled. Where the real one would hang or quietly
-give poor pictures, this one raises.
+default format is R, G, B; rows are padded; buffers are used in turn; the tuning is read only as
+libcamera starts; and after a time-out nothing closes until the job is cancelled. Where the real
+one would hang, leak or quietly give poor pictures, this one raises.
 """
 
 import contextlib
 import math
+import weakref
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
-import numpy as np
-
 from hemlight.arrays import Image
 from hemlight.rig.clock import Clock
-from hemlight.simulator.rig.renderer import Renderer
+from hemlight.simulator.rig.sensor import Sensor
 from hemlight.simulator.rig.world import World
 
 MODES = {(4608, 2592): 14.35, (2304, 1296): 56.0, (1536, 864): 120.0}
 """Those of Camera Module 3, with their frames a second."""
 PROCESSING_S = 0.02
-_ROW_PADDING = 16
+_FEWEST_IN_FLIGHT = 3
 _CONTROLS = (
     "AfMode", "AnalogueGain", "AwbEnable", "ColourGains", "ExposureTime", "FrameDurationLimits",
     "LensPosition", "NoiseReductionMode", "ScalerCrop",
 )  # fmt: skip
 
 Settings = dict[str, Any]
+_A_RAW_STREAM: Settings = {}
 
 
 class MisuseError(Exception):
@@ -39,11 +40,10 @@ class MisuseError(Exception):
 @dataclass
 class _Libcamera:
     world: World
-    renderer: Renderer
+    sensor: Sensor
     clock: Clock
     tuning: Settings | None = None
     """What it started with, while it runs."""
-    buffers: dict[tuple[int, int], Image] = field(default_factory=dict)
 
 
 class CompletedRequest:
@@ -107,6 +107,8 @@ class Picamera2:
         self._configuration: Settings = {}
         self._started_at: float | None = None
         self._delivered, self._job_is_queued = -1, False
+        self._free: deque[int] = deque()
+        self._lent: weakref.WeakValueDictionary[int, Image] = weakref.WeakValueDictionary()
 
     @property
     def camera_controls(self) -> Settings:
@@ -116,13 +118,17 @@ class Picamera2:
         self,
         main: Settings | None = None,
         *,
+        raw: Settings | None = _A_RAW_STREAM,
         buffer_count: int = 1,
         controls: Settings | None = None,
+        queue: bool = True,
         sensor: Settings | None = None,
     ) -> Settings:
         return {
             "main": {"format": "BGR888", "size": max(MODES)} | (main or {}),
+            "raw": raw,
             "buffer_count": buffer_count,
+            "queue": queue,
             "controls": {"NoiseReductionMode": 2} | (controls or {}),
             "sensor": sensor or {},
         }
@@ -142,6 +148,9 @@ class Picamera2:
         )
         if any(adapting) or not all(map(controls.get, locked)) or controls.get("AfMode") != 0:
             raise MisuseError("the picture is not locked")
+        if camera_config["raw"] is not None:
+            raise MisuseError("raw buffers that nobody reads would take the camera's memory")
+        self._free = deque(range(camera_config["buffer_count"]))
         wanted = camera_config["sensor"]["output_size"]
         mode = min(MODES, key=lambda size: math.dist(size, wanted))
         self._configuration = camera_config | {"sensor": {"output_size": mode, "bit_depth": 10}}
@@ -163,11 +172,15 @@ class Picamera2:
             self._job_is_queued = True
             clock.sleep(wait)
             raise TimeoutError
-        request = self._next_request(self._started_at, (flush or 0) / 1e9)
+        if len(self._free) - self._configuration["queue"] < _FEWEST_IN_FLIGHT:
+            raise MisuseError("with so few buffers left to it, the camera would drop frames")
+        slot = self._free.popleft()
+        request = self._next_request(slot, self._started_at, (flush or 0) / 1e9)
         try:
             yield request
         finally:
             request.release()
+            self._free.append(slot)
 
     def cancel_all_and_flush(self) -> None:
         self._job_is_queued = False
@@ -178,6 +191,8 @@ class Picamera2:
         self._started_at = None
 
     def close(self) -> None:
+        if self._lent:
+            raise MisuseError("a buffer is still in use as an array, so all of them would leak")
         self.stop()
         self._libcamera.tuning = None
 
@@ -186,21 +201,24 @@ class Picamera2:
         if cls._libcamera.tuning is None:
             cls._libcamera.tuning = tuning or cls.load_tuning_file("imx708.json")
 
-    def _next_request(self, started_at: float, flush: float) -> CompletedRequest:
+    def _next_request(self, slot: int, started_at: float, flush: float) -> CompletedRequest:
         clock, controls = self._libcamera.clock, self._configuration["controls"]
         mode = self._configuration["sensor"]["output_size"]
         period = max(controls["FrameDurationLimits"][0] / 1e6, 1 / MODES[mode])
         exposure = controls["ExposureTime"] / 1e6
         # Read-out takes a whole frame, as it does in each mode at its full rate.
         delay = exposure + period + PROCESSING_S
-        queued = math.floor((clock.now() - delay - started_at) / period)
-        self._delivered = max(self._delivered + 1, queued, math.ceil((flush - started_at) / period))
+        newest = math.floor((clock.now() - delay - started_at) / period)
+        oldest = newest if self._configuration["queue"] else newest + 1
+        self._delivered = max(self._delivered + 1, oldest, math.ceil((flush - started_at) / period))
         exposed_at = started_at + self._delivered * period
         clock.sleep(max(exposed_at + delay - clock.now(), 0))
 
-        pixels = self._buffer()
+        sensor = self._libcamera.sensor
+        pixels = sensor.buffers.pixels(slot)
+        self._lent[id(pixels)] = pixels
         if not self._libcamera.world.camera_freezes:
-            self._libcamera.renderer.expose(pixels, exposed_at, exposed_at + exposure + period)
+            sensor.expose(slot, exposed_at, exposed_at + exposure + period)
         metadata = {
             "SensorTimestamp": round((exposed_at + exposure) * 1e9),
             "ExposureTime": controls["ExposureTime"] - 7,  # rounded to whole rows
@@ -210,14 +228,8 @@ class Picamera2:
         is_bgr = self._configuration["main"]["format"] == "RGB888"
         return CompletedRequest(pixels if is_bgr else pixels[..., ::-1], metadata)
 
-    def _buffer(self) -> Image:
-        size, buffers = self._configuration["main"]["size"], self._libcamera.buffers
-        if size not in buffers:
-            buffers[size] = np.zeros((size[1], size[0] + _ROW_PADDING, 3), np.uint8)[:, : size[0]]
-        return buffers[size]
 
-
-def stand_in(world: World, renderer: Renderer, clock: Clock) -> SimpleNamespace:
+def stand_in(world: World, sensor: Sensor, clock: Clock) -> SimpleNamespace:
     """What `import picamera2` would give, with one camera over this world."""
-    camera = type("Picamera2", (Picamera2,), {"_libcamera": _Libcamera(world, renderer, clock)})
+    camera = type("Picamera2", (Picamera2,), {"_libcamera": _Libcamera(world, sensor, clock)})
     return SimpleNamespace(Picamera2=camera, MappedArray=MappedArray)

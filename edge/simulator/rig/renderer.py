@@ -3,8 +3,12 @@
 Raking light is rendered only over the graded area and a little beyond; the rest is left black.
 """
 
+import contextlib
 import functools
+import os
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import msgspec
@@ -18,7 +22,10 @@ from hemlight.calibration.camera import Calibration
 from hemlight.simulator import board
 from hemlight.simulator.cloth import DYES, KINDS, Cloth, Studio, make_cloth, wrinkle_heights
 from hemlight.simulator.garments import dyes, mishaps
+from hemlight.simulator.garments.scene import coverage
+from hemlight.simulator.rig.assembly import simulated_settings
 from hemlight.simulator.rig.line import laid
+from hemlight.simulator.rig.sensor import Buffers
 from hemlight.simulator.rig.world import Scene, Shirt, World
 from hemlight.station.settings import Settings
 
@@ -31,7 +38,6 @@ _NOISE = 2.0
 _NOISE_FLOOR = 8
 """Noise is added as bytes, so pictures are kept this much darker and it is this much brighter."""
 _ROOM_LIGHT = 0.03
-_FINE = 4
 _SKIN, _PLATE, _SHEET = (120, 150, 205), (225, 225, 225), (200, 200, 200)
 
 
@@ -48,8 +54,9 @@ def true_camera(size: tuple[int, int]) -> Calibration:
 
 
 class Renderer:
-    def __init__(self, settings: Settings, world: World) -> None:
+    def __init__(self, settings: Settings, world: World, buffers_file: int = -1) -> None:
         self._settings, self._world = settings, world
+        self.buffers = Buffers(settings.camera.size, buffers_file)
         self._camera = true_camera(settings.camera.size)
         self._rng = np.random.default_rng(0)
         width, height = settings.camera.size
@@ -57,16 +64,17 @@ class Renderer:
         self._noise = np.tile(
             (noise + _NOISE_FLOOR + 0.5).clip(0).astype(np.uint8), (height // 256 + 2, 1, 1)
         )
-        self._offset = 0
+        self._exposures = 0
         self._stage = functools.lru_cache(3)(self._staged)
         self._picture = functools.lru_cache(12)(self._rendered)
 
-    def expose(self, pixels: Image, start: float, end: float) -> None:
+    def expose(self, slot: int, start: float, end: float) -> None:
         """Fill a buffer. The lower rows are exposed later, so show any change of light."""
-        world, height = self._world, len(pixels)
+        world, pixels = self._world, self.buffers.pixels(slot)
+        height, width = pixels.shape[:2]
         scene = msgspec.json.encode(world.scene)  # as a key
-        self._offset = (self._offset + int(self._rng.integers(1, 64))) % 64
-        noise = self._noise[self._rng.integers(256) :, self._offset :][:height, : pixels.shape[1]]
+        self._exposures += 1  # so that no two frames in a row, or near it, have the same noise
+        noise = self._noise[self._rng.integers(256) :, self._exposures % 64 :][:height, :width]
         for rows, at in ((np.s_[: height // 2], start), (np.s_[height // 2 :], end)):
             top, angle = world.lighting_at(at)
             raking = None if angle < 0 or world.strip_dead else round(angle) % 360
@@ -192,17 +200,11 @@ class _Stage:
     ) -> Floats:
         """The share of each pixel of a window that a shape covers."""
         (rows, columns), camera = window, self._camera.with_edge_height(height_mm, 0)
-        size = columns.stop - columns.start, rows.stop - rows.start
-        canvas = np.zeros((size[1] * _FINE, size[0] * _FINE), np.uint8)
+        outline = shapely.Polygon()
         if shape.area:
             corners = camera.to_px(shapely.get_coordinates(shape.exterior.segmentize(10)))
-            fine = shapely.Polygon((corners - (columns.start, rows.start) + 0.5) * _FINE - 0.5)
-            # OpenCV also paints the pixels that the boundary passes through.
-            ring = shapely.get_coordinates(fine.buffer(-0.45, join_style="mitre"))
-            cv2.fillPoly(canvas, [(ring * 16).round().astype(np.int32)], (255,), shift=4)
-        for _ in range(2):  # two halvings are far quicker than one quartering
-            canvas = cv2.resize(canvas, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return canvas / np.float32(255)
+            outline = shapely.Polygon(corners - (columns.start, rows.start))
+        return coverage(outline, rows.stop - rows.start, columns.stop - columns.start)
 
 
 @functools.lru_cache(2)
@@ -242,3 +244,16 @@ def _shifted(picture: Image, right_px: float) -> Image:
         return picture
     move = np.array([[1, 0, right_px], [0, 1, 0]])
     return cv2.warpAffine(picture, move, picture.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
+
+
+def _serve(folder: Path, buffers_file: int) -> None:
+    """Be the other end of a `SensorProcess`."""
+    renderer = Renderer(simulated_settings(folder), World.of(folder), buffers_file)
+    with contextlib.suppress(BrokenPipeError):
+        for slot, start, end in map(str.split, sys.stdin):
+            renderer.expose(int(slot), float(start), float(end))
+            os.write(1, b"\n")
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[1]), int(sys.argv[2]))

@@ -20,8 +20,10 @@ _TOLERANCE_SHARE = 0.5
 
 def display(state: State, words: Wording) -> Shown:
     choice, cause, repeats = state.choice, state.cause_of_ambers, state.repeats
+    # Under a fault, an earlier pass could be taken for that of the garment on the table.
+    last = None if state.signal == "fault" else state.last
     # Taping takes no picture, and follows the inspection that did.
-    is_pictured = state.last and (state.pictured == state.last.number or state.last.findings.tapes)
+    is_pictured = last and (state.pictured == last.number or last.findings.tapes)
     return {
         "banner": _banner(state, words),
         "style": choice and choice.style.name,
@@ -29,7 +31,7 @@ def display(state: State, words: Wording) -> Shown:
         "lot": state.lot,
         "operator": state.operator,
         "counts": {verdict: state.counts.get(verdict, 0) for verdict in _VERDICTS},
-        "last": state.last and shown_inspection(state.last, words),
+        "last": last and shown_inspection(last, words),
         "picture": state.pictured if is_pictured else None,
         "repeats": None
         if repeats is None

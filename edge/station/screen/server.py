@@ -25,7 +25,7 @@ from hemlight.station.set_up import SetUp
 from hemlight.station.station import Station
 from hemlight.station.supervisors import Supervisors
 
-MAX_REQUEST_BYTES = 1_000_000
+MAX_REQUEST_BYTES, MAX_HEADER_BYTES = 1_000_000, 64_000
 ACTION_LIMIT_S = 90
 _LIVE_PX = 960
 
@@ -63,6 +63,7 @@ class Screen:
                 host=settings.host,
                 port=settings.port,
                 max_request_body_size=MAX_REQUEST_BYTES,
+                max_request_header_size=MAX_HEADER_BYTES,
                 threads=6,
             )
         except (OSError, ValueError) as error:

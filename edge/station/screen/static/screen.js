@@ -112,6 +112,7 @@ async function poll() {
     drawState(await response.json());
   } catch {
     drawBanner(OFFLINE);
+    draw("#inspection", null, () => null);
   }
   setTimeout(poll, POLL_MS);
 }
