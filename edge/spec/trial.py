@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from hemlight.garment.records import Measure
+from hemlight.garment.records import Measure, Measurement
 from hemlight.spec.chart import Limits
 
 TRIAL_GARMENTS = 10
 LEAST_DOUBT_MM = 1.5
 """Ten garments cannot show that a tape and a camera agree more closely than this."""
-MOST_EXCUSED_MM = 15.0
-"""One badly laid garment in a trial must not excuse every fold that follows."""
+MOST_EXCUSED_MM = 2.0
+"""Beyond the model's usual half-width, so that badly laid garments in a trial excuse no others."""
 _Z = statistics.NormalDist().inv_cdf(0.975)
 
 
@@ -26,13 +26,15 @@ class Bias(Struct, frozen=True):
     doubt_mm: float
     """A 95% bound on the next garment's difference, once the bias is taken off."""
     claimed_mm: float
-    """The widest half-width that the model gave those garments, for which the doubt now stands."""
+    """The model's half-width on those garments, for which the doubt now stands."""
 
-    def corrected(self, reading: Measure) -> Measure:
-        """A model that is less sure than it ever was in the trial may have seen a fold."""
+    def corrected(self, reading: Measure, slack_mm: float = 0) -> Measure:
+        """Any further doubt of the model's is kept, and so is all of its suspicion of a fold."""
         value = round(reading.value_mm - self.bias_mm, 2)
-        half = self.doubt_mm + max(half_width_mm(reading) - self.claimed_mm, 0)
-        sides = reading.sides and {side: self.corrected(one) for side, one in reading.sides.items()}
+        half = self.doubt_mm + max(half_width_mm(reading) - self.claimed_mm, slack_mm)
+        sides = reading.sides and {
+            side: self.corrected(one, slack_mm) for side, one in reading.sides.items()
+        }
         return Measure(value, round(value - half, 2), round(value + half, 2), sides)
 
 
@@ -54,10 +56,10 @@ def find_bias(garments: Sequence[Sequence[tuple[Measure, float]]]) -> Bias:
     )
 
 
-def corrected(measures: Mapping[str, Measure], biases: Mapping[str, Bias]) -> dict[str, Measure]:
+def corrected(measurement: Measurement, biases: Mapping[str, Bias]) -> dict[str, Measure]:
     return {
-        name: biases[name].corrected(reading) if name in biases else reading
-        for name, reading in measures.items()
+        name: biases[name].corrected(reading, measurement.slack_mm) if name in biases else reading
+        for name, reading in measurement.measures.items()
     }
 
 

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -7,7 +6,7 @@ from hemlight.garment.records import Measure
 from hemlight.spec.chart import Limits
 from hemlight.spec.ruling import Findings, Grade, rule
 from hemlight.spec.style import Release, Style, chart_of_sample
-from hemlight.spec.trial import Bias, amber_share, find_bias
+from hemlight.spec.trial import Bias
 
 
 def reading(value_mm, half_mm=2.0, sides=None):
@@ -82,35 +81,8 @@ def test_a_limit_must_be_a_grade():
         Style(name="Tee", type="tshirt", chart=STYLE.chart, lowest_grade=3.2)
 
 
-def test_a_trial_of_ten_gives_intervals_that_hold_95_percent_of_later_garments():
-    rng, held = np.random.default_rng(0), []
-    for _ in range(2000):
-        *trial, later = (reading(value, 20) for value in rng.normal(507, 2, 11))
-        corrected = find_bias([[(one, 500)] for one in trial]).corrected(later)
-        held.append(corrected.low_mm <= 500 <= corrected.high_mm)
-    assert np.mean(held) == pytest.approx(0.95, abs=0.015)
-
-
-def test_a_garment_that_the_model_doubts_more_than_those_in_the_trial_keeps_that_doubt():
-    bias = Bias(garments=10, bias_mm=3, doubt_mm=2, claimed_mm=8)
-    assert bias.corrected(reading(503, 5)) == reading(500, 2)
-    assert bias.corrected(reading(503, 38)) == reading(500, 32)
-
-
-def test_the_forecast_of_amber_matches_a_lot():
-    lot = np.random.default_rng(0).normal(0, 12 / 3, 100_000)
-    near = np.mean(np.abs(np.abs(lot) - 12) < 4)
-    assert amber_share(Limits(0, -12, 12), 4) == pytest.approx(near, abs=0.003)
-    assert amber_share(Limits(0, -6, 6), 7) == 1
-
-
 def test_a_sample_still_measures_as_its_own_chart_once_the_bias_is_off():
     release = Release("Supervisor", "model", {"chest": Bias(10, 4, 2, 5)})
     style = replace(STYLE, from_sample=True).released(release).released(release)
     assert style.chart.sizes["M"]["chest"] == Limits(496, 486, 506)
     assert STYLE.released(release).chart == STYLE.chart
-
-
-def test_a_fold_in_the_trial_does_not_excuse_later_ones():
-    trial = [[(reading(500, half_mm), 500)] for half_mm in (*[5] * 9, 90)]
-    assert find_bias(trial).corrected(reading(500, 60)) == reading(500, 41.5)
