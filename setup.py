@@ -11,12 +11,14 @@ FOLDERS = {"hemlight": "edge", "hemlight.native": "native", "hemlight.training":
 # Not -ffast-math: it would switch on flush-to-zero for the whole process.
 GCC_FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
 
+SHARED = [path.as_posix() for kind in ("*.h", "*.pxi") for path in Path("native").glob(kind)]
+
 kernels = [
     Extension(
         f"hemlight.native.{source.stem}",
         [source.as_posix()],
         include_dirs=["native"],
-        depends=["native/vectors.h", "native/sampling.pxi"],
+        depends=SHARED,
         extra_compile_args=["/O2"] if sys.platform == "win32" else GCC_FLAGS,
     )
     for source in sorted(Path("native").glob("*.pyx"))

@@ -14,13 +14,16 @@ from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.measures import estimate
 from hemlight.garment.model import SECTION, read_model
+from hemlight.model import samples
 from hemlight.model.bundle import read_sections, write_bundle
 from hemlight.smoothness.features import Method
+from hemlight.training.data_sets import data_set_scale, holds_specimens, with_own_lighting
 from hemlight.training.garment.dataset import read_data_set
 from hemlight.training.garment.teach import Lesson, teach
-from hemlight.training.label.options import data_set_scale
-from hemlight.training.label.specimen_folders import holds_specimens
 from hemlight.training.smoothness.lesson import teach_smoothness
+
+_USUAL_MM = 550
+"""The square root of a garment's area."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +55,9 @@ def run(arguments: argparse.Namespace) -> Status:
     if arguments.seed < 0:
         raise HemlightError("--seed must be 0 or more")
     earlier = arguments.model or (arguments.out if arguments.out.is_file() else None)
-    return (teach_smoothness if holds_specimens(folder) else _teach_garment)(arguments, earlier)
+    if holds_specimens(folder):
+        return teach_smoothness(with_own_lighting(arguments), earlier)
+    return _teach_garment(arguments, earlier)
 
 
 def _teach_garment(arguments: argparse.Namespace, earlier: Path | None) -> Status:
@@ -61,7 +66,10 @@ def _teach_garment(arguments: argparse.Namespace, earlier: Path | None) -> Statu
     data = read_data_set(arguments.dataset, {name: own.type for name, own in base.types.items()})
     scale = data_set_scale(arguments)
     lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
-    write_bundle(arguments.out, sections | {SECTION: lesson.model.members()})
+    known = sections.get(samples.SECTION, {}) | _known_sample(lesson, data.type.name, bool(scale))
+    write_bundle(
+        arguments.out, sections | {SECTION: lesson.model.members(), samples.SECTION: known}
+    )
 
     intervals = _usual_intervals(lesson, data.type.name) if scale else {}
     if arguments.json:
@@ -83,6 +91,15 @@ def _teach_garment(arguments: argparse.Namespace, earlier: Path | None) -> Statu
     for suspect in lesson.suspects:
         print(f"Suspect, and left out: {suspect.photo}: {suspect.problem}")
     return Status.OK
+
+
+def _known_sample(lesson: Lesson, type_name: str, has_scale: bool) -> dict[str, bytes]:
+    """The shape of the garment that was labelled most surely, for a box to try the model on."""
+    if not lesson.layouts:
+        return {}
+    layout = min(lesson.layouts.values(), key=lambda one: one.errors.max() / one.root_area)
+    outline_mm = np.concatenate(layout.parts) * (1 if has_scale else _USUAL_MM / layout.root_area)
+    return {samples.outline_member(type_name): samples.silhouette(outline_mm)}
 
 
 def _usual_intervals(lesson: Lesson, type_name: str) -> dict[str, float]:

@@ -13,6 +13,10 @@ COMMANDS = {
     "train": ("hemlight.training.command", "teach a type of garment, or the smoothness scale"),
     "label": ("hemlight.training.label.command", "label, tape or grade a data set, on a page"),
     "evaluate": ("hemlight.training.evaluate.command", "report how well a model does"),
+    "pair": ("hemlight.training.boxes.pair", "let this workstation push to a box, and pull"),
+    "pull": ("hemlight.training.boxes.pull", "fetch boxes' pictures and records"),
+    "push": ("hemlight.training.boxes.push", "send a bundle to boxes, or have them go back"),
+    "boxes": ("hemlight.training.boxes.status", "show what each paired box has in service"),
     "grade": ("hemlight.cli.grade", "grade the smoothness of cloth under raking light"),
     "anchor": ("hemlight.cli.anchor", "tie the smoothness scale to your six replicas"),
     "flat-field": ("hemlight.cli.flat_field", "record how each raking light spreads"),
@@ -21,11 +25,16 @@ COMMANDS = {
     "chart": ("hemlight.cli.chart", "show how a size chart is read"),
     "demo": ("hemlight.cli.demo", "watch the box at work on a simulated line"),
     "run": ("hemlight.cli.run", "be the box, on a Raspberry Pi"),
-    "style": ("hemlight.cli.style", "give a box a style, from its size chart"),
+    "style": ("hemlight.cli.style", "give a box or a bundle a style, from its size chart"),
     "report": ("hemlight.cli.report", "write a lot's report, or its rows"),
     "doctor": ("hemlight.cli.doctor", "test each part of a box"),
+    "benchmark": ("hemlight.cli.benchmark", "time a box, and weigh its memory"),
+    "trust": ("hemlight.cli.trust", "list or remove the workstations that a box trusts"),
+    "gate": ("hemlight.cli.gate", "serve a paired workstation; sshd runs this"),
     "safe": ("hemlight.cli.safe", "switch a box's lamps, lights and motor off"),
 }
+
+_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,7 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             except ModuleNotFoundError as error:
                 if not module_name.startswith("hemlight.training."):
                     raise
-                parser.error(f'{name} needs {error.name}: pip install "hemlight[training]"')
+                parser.error(
+                    f"{name} needs {error.name}, of the training extra: "
+                    'in Hemlight\'s folder, run pip install ".[training]"'
+                )
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
@@ -52,3 +64,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         if getattr(arguments, "json", False):
             print_json({"error": str(error)})
         return Status.ERROR
+    except KeyboardInterrupt:
+        return _INTERRUPTED

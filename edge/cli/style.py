@@ -1,11 +1,11 @@
-"""`hemlight style`: make or change a style. A running box takes it up at its next scan."""
+"""`hemlight style`: make or change a style, on a box or in a bundle that is to be pushed."""
 
 import argparse
 from pathlib import Path
 
 import msgspec
 
-from hemlight.cli.chart import add_chart_options, chart_from
+from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status
 from hemlight.cli.places import add_data_option
 from hemlight.errors import HemlightError
@@ -13,8 +13,9 @@ from hemlight.garment.types import Definition
 from hemlight.spec.style import NO_CHART
 from hemlight.station.documents import read_document
 from hemlight.station.drafts import Draft, drafted_style, forecast
+from hemlight.station.settings import DATA
 from hemlight.station.site import Folder, Models
-from hemlight.station.styles import Styles
+from hemlight.station.styles import BundledStyles, Styles
 
 
 class _Points(msgspec.Struct, forbid_unknown_fields=True):
@@ -47,13 +48,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("HEIGHT", "ERROR"),
         help="how high these garments' edges stand, and how far out that may be",
     )
+    parser.add_argument(
+        "--bundle", type=Path, metavar="FILE", help="put it in this bundle, and not on this box"
+    )
     add_data_option(parser)
     add_chart_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> Status:
-    folder = Folder(arguments.data)
-    models, styles = Models(folder), Styles(folder.styles)
+    folder, bundle = Folder(arguments.data), arguments.bundle
+    if not bundle and folder.root == DATA and not DATA.is_dir():
+        raise HemlightError("this is not a box: give --bundle, and then push that")
+    models = Models(bundle or folder)
+    styles = BundledStyles(bundle) if bundle else Styles(folder.styles)
     if unsized := [text for text in arguments.barcode if "=" not in text]:
         raise HemlightError(f"--barcode {unsized[0]} is not CODE=SIZE")
     draft = Draft(

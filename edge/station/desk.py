@@ -10,8 +10,8 @@ from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.sheets import plain
 from hemlight.spec.style import Style, check_grade, typed_name
 from hemlight.station.entries import Inspection
-from hemlight.station.loop import Station
 from hemlight.station.state import Choice
+from hemlight.station.station import Station
 
 OPERATOR_BADGE, LOT_TICKET = "OP:", "LOT:"
 _MOST_DISAGREEMENT = 0.15
@@ -28,6 +28,10 @@ class Desk:
         station.styles.refresh()
         if found := station.styles.with_barcode(barcode):
             station.choose(Choice(*found))
+            return
+        if station.teaching.name:  # whose garments have labels that no style knows yet
+            if barcode.startswith(OPERATOR_BADGE):
+                self.sign_in(barcode.removeprefix(OPERATOR_BADGE))
             return
         # Until it proves to be a badge or a ticket, so that no error leaves the last style chosen.
         choice = station.choice
@@ -80,6 +84,7 @@ class Desk:
         )
         is_chosen = station.choice == Choice(style, earlier.terms.size) and not station.state.fault
         station.cycle.settled(station.sight if is_chosen else None, inspection.lamp)
+        station.teaching.taped(inspection, style)
         return inspection.number
 
     def _last(self, number: int) -> tuple[Inspection, Style]:

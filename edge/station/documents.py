@@ -21,8 +21,11 @@ class _Versioned(msgspec.Struct):
 
 
 def read_document(path: Path, kind: type[Document], version: int = 1) -> Document:
-    """Read JSON, or else TOML. A mistake raises an error that names its line or its key."""
-    content = read_file(path, MAX_MEGABYTES)
+    return parse_document(read_file(path, MAX_MEGABYTES), path, kind, version)
+
+
+def parse_document(content: bytes, path: Path, kind: type[Document], version: int) -> Document:
+    """Parse JSON, or else TOML. A mistake raises an error that names its line or its key."""
     parse = json.loads if path.suffix == ".json" else tomllib.loads
     try:
         fields = parse(as_text(content))
@@ -34,4 +37,8 @@ def read_document(path: Path, kind: type[Document], version: int = 1) -> Documen
 
 
 def write_document(path: Path, document: object) -> None:
-    write_file(path, msgspec.json.format(msgspec.json.encode(document)) + b"\n")
+    write_file(path, as_document(document))
+
+
+def as_document(document: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(document)) + b"\n"

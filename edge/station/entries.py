@@ -32,6 +32,8 @@ class Terms(Struct, frozen=True):
     calibration: str
     software: str
     simulated: bool
+    update: str = ""
+    """The name of the last update that the box had taken, if any."""
 
 
 class Overrule(Struct, frozen=True):

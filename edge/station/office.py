@@ -1,5 +1,6 @@
 """What a supervisor may do. Each public method is an action of the screen, run by the loop."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,16 +8,21 @@ from typing import Any
 import msgspec
 
 from hemlight.errors import HemlightError
+from hemlight.files import read_file
 from hemlight.garment.reading import measure
 from hemlight.garment.records import Measure
 from hemlight.spec.lengths import Unit
 from hemlight.spec.style import Release, Style, chart_of_sample, typed_name
 from hemlight.spec.trial import TRIAL_GARMENTS, Bias, find_bias
 from hemlight.spec.verdict import Outcome
+from hemlight.station.albums import Albums
 from hemlight.station.drafts import Draft, chart_files, drafted_chart, drafted_style, forecast
 from hemlight.station.entries import Inspection, Overrule, timestamp
-from hemlight.station.loop import Station
-from hemlight.station.state import Choice
+from hemlight.station.station import Station
+from hemlight.station.updates.gate import status
+from hemlight.station.updates.intake import on_sticks
+from hemlight.station.updates.keys import Key, Keys, parse_key
+from hemlight.station.updates.messages import STICK_KEY
 
 _RECENT = 200
 
@@ -132,6 +138,51 @@ class Office:
         self._station.repeats = [] if start else None
         self._station.cycle.forget()
 
+    def teach(self, name: str, sweeps: bool = False) -> None:
+        """Keep a picture of each garment, or its sweep, until a style is chosen."""
+        self._station.teaching.start(typed_name(name, "an album's name"), sweeps)
+
+    def stop_teaching(self) -> None:
+        self._station.teaching.stop()
+
+    def albums(self) -> dict[str, Any]:
+        teaching = self._station.teaching
+        rakes = bool(self._station.settings.light.angles)
+        return {"teaching": teaching.name, "rakes": rakes, "albums": teaching.ask(_contents)}
+
+    def delete_album(self, album: str) -> None:
+        self._station.teaching.ask(lambda albums: albums.delete(album))
+
+    def updates(self) -> dict[str, Any]:
+        folder = self._station.folder
+        paired = Keys(folder).paired()
+        offered = [key for name, key in self._keys_on_sticks().items() if name not in paired]
+        return {"status": status(folder), "paired": list(paired.values()), "offered": offered}
+
+    def go_back(self) -> None:
+        """To the model and the styles from before the last update."""
+        self._station.updates.go_back()
+
+    def clear_warning(self) -> None:
+        self._station.updates.clear_warning()
+
+    def trust(self, fingerprint: str) -> None:
+        """Pair with the workstation whose key is on a USB stick."""
+        if (key := self._keys_on_sticks().get(fingerprint)) is None:
+            raise HemlightError("that key is no longer on the USB stick")
+        Keys(self._station.folder).add(key)
+        self._station.updates.look_at_sticks_again()
+
+    def distrust(self, fingerprint: str) -> None:
+        Keys(self._station.folder).remove(fingerprint)
+
+    def _keys_on_sticks(self) -> dict[str, Key]:
+        keys = []
+        for path in on_sticks(self._usb, STICK_KEY):
+            with contextlib.suppress(HemlightError):
+                keys.append(parse_key(read_file(path, 1).decode(errors="replace")))
+        return {key.fingerprint: key for key in keys}
+
     @property
     def _usb(self) -> Path:
         return Path(self._station.settings.screen.usb)
@@ -146,7 +197,7 @@ class Office:
         station, choice = self._station, self._station.choice
         station.styles.save(style)
         if choice and choice.style.name == style.name:
-            station.choose(Choice(style, choice.size) if choice.size in style.chart.sizes else None)
+            station.choose(station.styles.renewed(choice))
 
     def _summary(self, style: Style) -> dict[str, Any]:
         models = self._station.models
@@ -156,6 +207,13 @@ class Office:
             "draft": {key: getattr(style, key) for key in kept},
             "released_by": release.supervisor if release else None,
         }
+
+
+def _contents(albums: Albums) -> list[dict[str, Any]]:
+    return [
+        {"album": album, "count": len(albums.pages(album)), "megabytes": albums.size(album) / 1e6}
+        for album in albums.covers()
+    ]
 
 
 def _taped_pairs(inspection: Inspection) -> dict[str, list[tuple[Measure, float]]]:

@@ -1,5 +1,6 @@
 """The data folder: what set-up has found out about this box, and its models."""
 
+import contextlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,14 +15,17 @@ from hemlight.calibration.flat_field import FlatField
 from hemlight.errors import HemlightError
 from hemlight.files import read_file
 from hemlight.garment.background import EmptyTable
+from hemlight.garment.model import SECTION as GARMENT
 from hemlight.garment.model import GarmentModel, read_model
 from hemlight.garment.records import Measure
 from hemlight.garment.weights import to_json
+from hemlight.model.bundle import read_sections
 from hemlight.photos import read_photo
 from hemlight.rig.camera import Frame
 from hemlight.rig.rig import Window
 from hemlight.rig.wiring import Light
 from hemlight.smoothness import Optics, SmoothnessModel, Sweep, load_model
+from hemlight.smoothness.model import SECTION as SMOOTHNESS
 from hemlight.spec.style import Style
 from hemlight.station.markers import Markers
 from hemlight.station.styles import digest
@@ -48,6 +52,11 @@ class Folder:
         return self.root / "smoothness.zip"
 
     @property
+    def model_files(self) -> dict[str, Path]:
+        """By the section of a bundle that each holds."""
+        return {GARMENT: self.garment_model, SMOOTHNESS: self.smoothness_model}
+
+    @property
     def records(self) -> Path:
         return self.root / "records.db"
 
@@ -62,6 +71,27 @@ class Folder:
     @property
     def supervisors(self) -> Path:
         return self.root / "supervisors.json"
+
+    @property
+    def teaching(self) -> Path:
+        return self.root / "teaching"
+
+    @property
+    def keys(self) -> Path:
+        """Where sshd looks, since the data folder is its user's home."""
+        return self.root / ".ssh" / "authorized_keys"
+
+    @property
+    def updates(self) -> Path:
+        return self.root / "updates"
+
+    @property
+    def ledger(self) -> Path:
+        return self.updates / "ledger.json"
+
+    @property
+    def inbox(self) -> Path:
+        return self.updates / "inbox"
 
 
 class View:
@@ -139,22 +169,23 @@ class View:
 
 
 class Models:
-    """The site's own weights where it has any, and otherwise the starter's."""
+    """The weights of a box, or of a bundle, where it has any, and otherwise the starter's."""
 
-    def __init__(self, folder: Folder) -> None:
-        garment, smoothness = (
-            path if path.exists() else None
-            for path in (folder.garment_model, folder.smoothness_model)
-        )
-        self.garment: GarmentModel = read_model(garment)
-        self.smoothness: SmoothnessModel = load_model(smoothness)
+    def __init__(self, source: Folder | Path) -> None:
+        if isinstance(source, Folder):
+            files = {section: path for section, path in source.model_files.items() if path.exists()}
+        else:
+            files = dict.fromkeys(read_sections(source) if source.exists() else (), source)
+        self.garment: GarmentModel = read_model(files.get(GARMENT))
+        self.smoothness: SmoothnessModel = load_model(files.get(SMOOTHNESS))
         self.smoothness_name = digest(b"".join(self.smoothness.members().values()))
         self.simulated_readings: dict[str, list[dict[str, Measure]]] = {}
         """Kept for forecasts, by `name_for`, since they take a Pi seconds to make."""
         shared = to_json(self.garment.shared)
-        self._names = {
+        self.type_names = {
             name: digest(shared + to_json(one)) for name, one in self.garment.types.items()
         }
+        """A digest of all the weights that each type reads."""
 
     def measures_of(self, type_name: str) -> list[str]:
         return list(self.garment.types[self.garment.type_named(type_name)].regressions)
@@ -175,7 +206,22 @@ class Models:
             raise HemlightError(f"style {style.name}: {error}") from error
         return replace(self.garment, types=self.garment.types | {name: moved})
 
+    def check_style(self, style: Style) -> None:
+        """Refuse one whose garments these weights could never pass."""
+        try:
+            self.garment_for(style)
+            if lacking := style.binding_measures - set(self.measures_of(style.type)):
+                raise HemlightError(f"the model has no {min(lacking)} for a {style.type}")
+        except HemlightError as error:
+            raise HemlightError(f"style {style.name} cannot be measured: {error}") from error
+
+    def can_measure(self, style: Style) -> bool:
+        with contextlib.suppress(HemlightError):
+            self.check_style(style)
+            return True
+        return False
+
     def name_for(self, style: Style) -> str:
         """Changes whenever the same garment could give other numbers."""
         own = msgspec.json.encode([style.definitions, style.edge_height_mm])
-        return digest(self._names[self.garment.type_named(style.type)].encode() + own)
+        return digest(self.type_names[self.garment.type_named(style.type)].encode() + own)

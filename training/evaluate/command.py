@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from hemlight.cli.chart import add_chart_options, chart_from
+from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status, print_json
 from hemlight.cli.specimens import add_light_arguments, chosen_flat_field
@@ -13,13 +13,12 @@ from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.garment.model import SECTION, read_model
 from hemlight.model.bundle import read_sections
+from hemlight.training.data_sets import data_set_scale, holds_specimens, with_own_lighting
 from hemlight.training.evaluate import garment_report, smoothness_report
 from hemlight.training.evaluate.garment_trials import GarmentTrials
 from hemlight.training.evaluate.page import Report
 from hemlight.training.evaluate.smoothness_trials import SmoothnessTrials
 from hemlight.training.garment.dataset import read_data_set
-from hemlight.training.label.options import data_set_scale
-from hemlight.training.label.specimen_folders import holds_specimens
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,6 +84,7 @@ def _garments(arguments: argparse.Namespace, heading: dict[str, Any]) -> Report:
 
 
 def _smoothness(arguments: argparse.Namespace, heading: dict[str, Any]) -> Report:
+    arguments = with_own_lighting(arguments)
     if arguments.mm_per_px is None or arguments.chart:
         raise HemlightError("a smoothness data set needs --mm-per-px, and takes no --chart")
     light = arguments.light_elevation, arguments.tone

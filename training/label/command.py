@@ -12,10 +12,9 @@ from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status
 from hemlight.errors import HemlightError
 from hemlight.garment.model import read_model
+from hemlight.training.data_sets import data_set_scale, holds_specimens
 from hemlight.training.label.garments import Garments
-from hemlight.training.label.options import data_set_scale
 from hemlight.training.label.server import MAX_REQUEST_BYTES, make_app
-from hemlight.training.label.specimen_folders import holds_specimens
 from hemlight.training.label.specimens import Specimens
 
 

@@ -2,14 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
-from hemlight.cli.specimens import GRADE, LIGHT, UNGRADED, has_lights, subfolders
+from hemlight.cli.specimens import GRADE, UNGRADED, has_lights, subfolders
 from hemlight.smoothness.grades import GRADES
-from hemlight.training.garment.dataset import TYPE_FILE
-
-_MOST_LOOKED_AT = 100_000
 
 
 @dataclass(frozen=True)
@@ -19,11 +15,6 @@ class Specimen:
     layings: list[Path]
     """The folders that hold its pictures: its own, or one for each time that it was laid."""
     is_replica: bool = False
-
-
-def holds_specimens(root: Path) -> bool:
-    names = (path.stem.strip().lower() for path in islice(root.glob("*/**/*"), _MOST_LOOKED_AT))
-    return not (root / TYPE_FILE).exists() and any(map(LIGHT.fullmatch, names))
 
 
 def grade_named(text: str) -> float | None:

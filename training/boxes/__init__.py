@@ -1,0 +1,1 @@
+"""The workstation's side of pairing, pushing and pulling, over OpenSSH or by USB stick."""

@@ -1,0 +1,153 @@
+"""A workstation's copy of a box. What has been labelled, moved or deleted in it is left so."""
+
+import contextlib
+import json
+import re
+import shutil
+import tarfile
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from hemlight.errors import HemlightError
+from hemlight.files import remove_file, write_file
+from hemlight.photos import MAX_MEGABYTES
+from hemlight.spec.sheets import WORKBOOK_SUFFIXES
+from hemlight.station.albums import Tapes
+from hemlight.station.documents import parse_document
+from hemlight.station.records import Records
+from hemlight.station.site import Folder
+from hemlight.station.updates.messages import BLOCKS, CONTENTS, STAMP, Contents, Holdings, blocks_of
+from hemlight.training.garment.photo_names import PhotoNames
+from hemlight.training.label.tape_file import TapeFile
+
+_SAFE_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
+_PAGE = re.compile(r"teaching/([^/]+)/(\d+\.jpg|.+/mask\.png)")
+_TAPES = re.compile(r"teaching/[^/]+/\d+\.json")
+
+
+class Mirror:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._index, self._blocks = folder.root / ".pulled", folder.root / f".{BLOCKS}"
+        self._stamps: dict[str, str] = {}
+        for line in self._index.read_bytes().splitlines() if self._index.exists() else ():
+            with contextlib.suppress(ValueError):  # it was being written when a pull was cut off
+                self._stamps |= json.loads(line)
+        self._places: dict[str, int] = {}
+        """Where each block of the last copy of the records starts."""
+        self._tapes: dict[Path, dict[str, tuple[Tapes, str]]] = defaultdict(dict)
+        self.received = 0
+        self.new_pages: Counter[str] = Counter()
+        """Photos and specimens, by album."""
+
+    def holdings(self) -> Holdings:
+        if self._folder.records.exists():
+            with self._folder.records.open("rb") as file:
+                self._places = {name: file.tell() - len(one) for name, one in blocks_of(file)}
+        stamps = {
+            name: stamp
+            for name, stamp in self._stamps.items()
+            if _is_in_an_album(name) or (self._folder.root / name).exists()
+        }
+        return Holdings(stamps, {*self._places, *(path.name for path in self._blocks.glob("*"))})
+
+    def unpack(self, stream: IO[bytes]) -> None:
+        """Each member is saved as it comes, so that none need be sent twice."""
+        try:
+            with tarfile.open(fileobj=stream, mode="r|") as parcel:
+                for member in parcel:
+                    content = _content(parcel, member)
+                    self.received += len(content)
+                    if member.name == CONTENTS:
+                        return self._finish(msgspec.json.decode(content, type=Contents))
+                    self._land(member.name, content, member.pax_headers.get(STAMP, ""))
+            raise tarfile.ReadError("it ended early")
+        except (tarfile.TarError, msgspec.DecodeError) as error:
+            raise HemlightError(f"the pull was cut off ({error}): run it again") from error
+        finally:
+            self._enter_tapes()
+
+    def _land(self, name: str, content: bytes, stamp: str) -> None:
+        path = self._folder.root / name
+        if name.startswith(f"{BLOCKS}/"):
+            write_file(self._blocks / path.name, content)
+        elif _TAPES.fullmatch(name):
+            self._tapes[path.parent][name] = parse_document(content, path, Tapes, 1), stamp
+        else:
+            if not (_is_in_an_album(name) and path.exists()):
+                write_file(path, content)
+                self.new_pages.update([page[1]] if (page := _PAGE.fullmatch(name)) else [])
+            self._note({name: stamp})
+
+    def _enter_tapes(self) -> None:
+        for album, arrived in self._tapes.items():
+            photos = {(self._folder.root / name).with_suffix(".jpg"): name for name in arrived}
+            tapes = {one: arrived[name][0].tapes_mm for one, name in photos.items() if one.exists()}
+            if tapes:
+                if (path := TapeFile.place_in(album)).suffix.lower() in WORKBOOK_SUFFIXES:
+                    raise HemlightError(f"new tape values cannot go in {path}: save it as CSV")
+                measures = {measure for one in tapes.values() for measure in one}
+                TapeFile(path, PhotoNames(album), measures).rewritten(tapes, "mm").do()
+            self._note({name: stamp for name, (_, stamp) in arrived.items()})
+
+    def _finish(self, contents: Contents) -> None:
+        for name in self._stamps.keys() - set(contents.in_service):
+            if not _is_in_an_album(name):
+                remove_file(self._folder.root / name)
+        if contents.blocks:
+            self._join_records(contents.blocks)
+
+    def _join_records(self, names: list[str]) -> None:
+        records, joined = self._folder.records, self._blocks / "joined.db"
+        self._blocks.mkdir(parents=True, exist_ok=True)
+        with joined.open("wb") as file:
+            for name in names:
+                with (records if name in self._places else self._blocks / name).open("rb") as held:
+                    held.seek(self._places.get(name, 0))
+                    found, block = next(blocks_of(held), ("", b""))
+                if found != name:
+                    shutil.rmtree(self._blocks, ignore_errors=True)
+                    raise HemlightError(f"{records} changed during the pull: run it again")
+                file.write(block)
+        if records.exists() and (last := _lost_from(joined, records)):
+            records.replace(records.with_stem(f"records-to-{last}"))
+        joined.replace(records)
+        shutil.rmtree(self._blocks)
+
+    def _note(self, stamps: dict[str, str]) -> None:
+        self._stamps |= stamps
+        with self._index.open("a", encoding="ascii") as index:
+            index.write("\n" + json.dumps(stamps))
+
+
+def _is_in_an_album(name: str) -> bool:
+    return name.startswith("teaching/")
+
+
+def _content(parcel: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    is_sound = member.isfile() and member.size <= MAX_MEGABYTES * 1e6
+    if not (
+        is_sound and _SAFE_PATH.fullmatch(member.name) and (file := parcel.extractfile(member))
+    ):
+        raise HemlightError(f"the box sent {member.name[:80]!r}, which no box should")
+    return file.read()
+
+
+def _lost_from(new: Path, old: Path) -> str | None:
+    """The old copy's last inspection, if the box has since begun its records again."""
+    with (
+        contextlib.suppress(HemlightError),
+        contextlib.closing(Records(old, read_only=True)) as was,
+    ):
+        for last in was.latest(1):
+            with (
+                contextlib.suppress(HemlightError),
+                contextlib.closing(Records(new, read_only=True)) as now,
+            ):
+                if now.inspection(last.number).at == last.at:
+                    return None
+            return f"{last.number}-{last.at[:10]}"
+    return None
