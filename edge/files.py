@@ -9,12 +9,16 @@ from hemlight.errors import HemlightError
 
 def read_file(path: Path, limit_mb: int) -> bytes:
     """Return a file's bytes, refusing one of more than `limit_mb` megabytes."""
+    limit = limit_mb * 1_000_000
     try:
-        if path.stat().st_size > limit_mb * 1_000_000:
-            raise HemlightError(f"{path} is larger than the limit of {limit_mb} MB")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            content = b"" if size > limit else file.read(size or limit + 1)
     except OSError as error:
         raise HemlightError(f"cannot read {path}: {error.strerror}") from error
+    if max(size, len(content)) > limit:
+        raise HemlightError(f"{path} is larger than the limit of {limit_mb} MB")
+    return content
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -1,13 +1,15 @@
 """Photo files, as the 8-bit BGR pictures that a viewer would display."""
 
 import io
+import re
 from pathlib import Path
 
 import cv2
 import numpy as np
-import pi_heif
 import PIL.Image
 import PIL.ImageOps
+import simplejpeg
+from PIL.ExifTags import Base as Tag
 
 from hemlight.arrays import Image
 from hemlight.errors import HemlightError
@@ -16,29 +18,59 @@ from hemlight.files import read_file, write_file
 MAX_MEGAPIXELS = 80
 MAX_MEGABYTES = 300
 
-pi_heif.register_heif_opener()
+# libjpeg's other complaints are about the quirks of sound cameras, such as a few bytes of padding.
+_LOST_PIXELS = re.compile(
+    r"[Pp]remature end|bad \w+ code|instead of RST|\d\d extraneous bytes before marker 0xd\d"
+)
+_SIDEWAYS = (5, 6, 7, 8)
+_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # OpenCV's code for each EXIF orientation
 
 
 def read_photo(path: Path) -> Image:
     """Decode a photo, turned as its EXIF tag says. A damaged or cut-short file is refused."""
     too_large = f"{path} has more than the limit of {MAX_MEGAPIXELS} megapixels"
+    content = read_file(path, MAX_MEGABYTES)
+    if content[4:8] == b"ftyp":
+        import pi_heif  # takes as long to load as a JPEG takes to decode
+
+        pi_heif.register_heif_opener()
     try:
-        with PIL.Image.open(io.BytesIO(read_file(path, MAX_MEGABYTES))) as photo:
+        with PIL.Image.open(io.BytesIO(content)) as photo:
+            if photo.format == "EPS":  # a program, which Pillow would hand to Ghostscript
+                raise PIL.UnidentifiedImageError
             if photo.width * photo.height > MAX_MEGAPIXELS * 1_000_000:
                 raise HemlightError(too_large)
-            PIL.ImageOps.exif_transpose(photo, in_place=True)
-            return _as_bgr(photo)
+            return _decoded(photo, content)
     except PIL.Image.DecompressionBombError as error:
         raise HemlightError(too_large) from error
     except PIL.UnidentifiedImageError as error:
-        raise HemlightError(f"{path} is not a photo in a known format") from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise HemlightError(f"{path} is cut short, or not a photo in a known format") from error
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise HemlightError(f"{path} is damaged or cut short: {error}") from error
 
 
 def write_photo(path: Path, image: Image) -> None:
     """Save a picture in the format that the path's extension names."""
     write_file(path, cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def _decoded(photo: PIL.Image.Image, content: bytes) -> Image:
+    if photo.format in ("JPEG", "MPO"):
+        try:  # Pillow is slower, and makes up the pixels that a damaged JPEG lacks
+            picture = simplejpeg.decode_jpeg(content, "BGR")
+            if photo.mode != "CMYK":
+                return _upright(picture, photo.getexif().get(Tag.Orientation))
+        except ValueError as error:
+            if _LOST_PIXELS.search(str(error)):
+                raise
+    PIL.ImageOps.exif_transpose(photo, in_place=True)
+    return _as_bgr(photo)
+
+
+def _upright(picture: Image, orientation: int | None) -> Image:
+    if orientation in _SIDEWAYS:
+        picture = cv2.transpose(picture)
+    return cv2.flip(picture, _FLIPS[orientation], picture) if orientation in _FLIPS else picture
 
 
 def _as_bgr(photo: PIL.Image.Image) -> Image:

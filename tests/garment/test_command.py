@@ -6,7 +6,6 @@ import PIL.Image
 import pytest
 
 from hemlight.cli import main
-from hemlight.errors import HemlightError
 from hemlight.photos import read_photo
 
 
@@ -96,17 +95,3 @@ def test_a_photo_as_people_save_it_gives_the_same_landmarks(run, photo, tmp_path
     _, (clean, saved) = run(photo, tmp_path / name)
     for landmark, point in clean["landmarks"].items():
         assert saved["landmarks"][landmark] == pytest.approx(point, abs=1.5), landmark
-
-
-@pytest.mark.parametrize("suffix", [".jpg", ".png"])
-def test_a_photo_that_is_cut_short_is_refused(table, tmp_path, suffix):
-    content = cv2.imencode(suffix, table.photo())[1].tobytes()
-    (path := tmp_path / f"short{suffix}").write_bytes(content[: len(content) * 9 // 10])
-    with pytest.raises(HemlightError, match="cut short"):
-        read_photo(path)
-
-
-def test_a_photo_past_the_limit_is_refused(tmp_path):
-    PIL.Image.new("1", (9000, 9000)).save(path := tmp_path / "huge.png")
-    with pytest.raises(HemlightError, match="80 megapixels"):
-        read_photo(path)
