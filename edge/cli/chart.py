@@ -1,17 +1,14 @@
-"""`hemlight chart`: how a size chart is read. Also the options of any command that takes one."""
+"""`hemlight chart`: how a size chart is read."""
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
-from typing import get_args
 
+from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json
 from hemlight.garment.types import starter_types
-from hemlight.spec import Chart, Limits, read_chart
+from hemlight.spec import Chart, Limits
 from hemlight.spec.chart import Row
-from hemlight.spec.grading import Increments
-from hemlight.spec.lengths import MM_PER_UNIT, Unit, in_unit
-from hemlight.spec.names import read_names
+from hemlight.spec.lengths import Unit, in_unit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,56 +25,6 @@ def run(arguments: argparse.Namespace) -> Status:
     else:
         _show(chart)
     return Status.OK
-
-
-def add_chart_options(parser: argparse.ArgumentParser) -> None:
-    options = parser.add_argument_group("reading the size chart")
-    options.add_argument(
-        "--unit", type=str.lower, choices=MM_PER_UNIT, help="for a chart that names none"
-    )
-    options.add_argument(
-        "--waive",
-        action="append",
-        default=[],
-        metavar="ROW",
-        help="let garments pass without this row, given by its name or its cell; repeatable",
-    )
-    options.add_argument(
-        "--map",
-        type=_mapping,
-        action="append",
-        default=[],
-        metavar="ROW=MEASURE",
-        help="check a row as this measure, with :flat or :round if that is in doubt; repeatable",
-    )
-    options.add_argument("--sheet", metavar="NAME", help="for a workbook with several charts")
-    options.add_argument(
-        "--increments",
-        choices=get_args(Increments),
-        help="whether increments are from the base size, or steps from one size to the next",
-    )
-    options.add_argument("--names", type=Path, metavar="FILE", help="your own table of row names")
-
-
-def chart_from(arguments: argparse.Namespace, path: Path, measures: Iterable[str]) -> Chart:
-    """Read a chart as the options of `add_chart_options` say."""
-    return read_chart(
-        path,
-        measures,
-        arguments.unit,
-        mapped=dict(arguments.map),
-        waived=arguments.waive,
-        sheet=arguments.sheet,
-        increments=arguments.increments,
-        names=read_names(arguments.names) if arguments.names else None,
-    )
-
-
-def _mapping(text: str) -> tuple[str, str]:
-    row, _, measure = text.rpartition("=")
-    if not row or not measure:
-        raise argparse.ArgumentTypeError(f"{text} is not ROW=MEASURE")
-    return row, measure
 
 
 def _show(chart: Chart) -> None:

@@ -3,9 +3,12 @@
 import argparse
 import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from hemlight.cli.output import Status, print_json, worst
+from hemlight.cli.parallel import attempts
 from hemlight.cli.specimens import add_picture_arguments, chosen_flat_field, read_sweep
 from hemlight.errors import HemlightError
 from hemlight.photos import write_photo
@@ -35,29 +38,42 @@ def run(arguments: argparse.Namespace) -> Status:
     model = load_model(arguments.model)
     optics = model.settings.optics.changed(arguments.light_elevation, arguments.tone)
     flat_field = chosen_flat_field(arguments)
+
+    def graded(folder: Path, map_name: str) -> Grading:
+        sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
+        grading = grade_sweep(sweep, model, has_seams=not arguments.no_seams)
+        if arguments.map and grading.wrinkles:
+            write_photo(arguments.map / map_name, grading.wrinkles.draw())
+        return replace(grading, wrinkles=None)
+
+    names = [
+        one.resolve().name if one.name in ("", "..") else one.name for one in arguments.folders
+    ]
+    results = attempts(graded, arguments.folders, _map_names(names))
+    return worst(
+        _report(name, result, as_json=arguments.json)
+        for name, result in zip(names, results, strict=True)
+    )
+
+
+def _map_names(names: Iterable[str]) -> Iterator[str]:
     seen: Counter[str] = Counter()
-    statuses = []
-    for folder in arguments.folders:
-        name = folder.resolve().name if folder.name in ("", "..") else folder.name
+    for name in names:
         seen[name] += 1
-        try:
-            sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
-            grading = grade_sweep(sweep, model, has_seams=not arguments.no_seams)
-            if arguments.map and grading.wrinkles:
-                repeat = f" ({seen[name]})" if seen[name] > 1 else ""
-                write_photo(arguments.map / f"{name}{repeat}.png", grading.wrinkles.draw())
-        except HemlightError as error:
-            print(f"hemlight: {name}: {error}", file=sys.stderr)
-            if arguments.json:
-                print_json({"specimen": name, "error": str(error)})
-            statuses.append(Status.ERROR)
-            continue
-        if arguments.json:
-            print_json({"specimen": name} | {field: getattr(grading, field) for field in FIELDS})
-        else:
-            print(f"{name}: {_in_words(grading)}")
-        statuses.append(Status.RECHECK if grading.reasons else Status.OK)
-    return worst(statuses)
+        yield f"{name} ({seen[name]}).png" if seen[name] > 1 else f"{name}.png"
+
+
+def _report(name: str, result: Grading | HemlightError, *, as_json: bool) -> Status:
+    if isinstance(result, HemlightError):
+        print(f"hemlight: {name}: {result}", file=sys.stderr)
+        if as_json:
+            print_json({"specimen": name, "error": str(result)})
+        return Status.ERROR
+    if as_json:
+        print_json({"specimen": name} | {field: getattr(result, field) for field in FIELDS})
+    else:
+        print(f"{name}: {_in_words(result)}")
+    return Status.RECHECK if result.reasons else Status.OK
 
 
 def _in_words(grading: Grading) -> str:

@@ -2,17 +2,17 @@
 
 import argparse
 import functools
-import os
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hemlight.calibration.camera import read_calibration
 from hemlight.calibration.scale import Scale, UniformScale
-from hemlight.cli.chart import add_chart_options, chart_from
+from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json, worst
+from hemlight.cli.parallel import attempts
 from hemlight.errors import HemlightError
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import read_model
@@ -20,11 +20,11 @@ from hemlight.garment.overlay import draw_overlay
 from hemlight.garment.reading import measure
 from hemlight.garment.records import Measure, Measurement
 from hemlight.photos import read_photo, write_photo
-from hemlight.spec import Chart, judge
+
+if TYPE_CHECKING:
+    from hemlight.spec import Chart
 
 _STATUS = {"fail": Status.FAIL, "recheck": Status.RECHECK, "pass": Status.OK, None: Status.OK}
-_MOST_THREADS = 4
-"""Each holds a decoded photo, and beyond this the interpreter's lock is the limit."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,15 +68,11 @@ def chosen_scale(arguments: argparse.Namespace) -> Scale | None:
 def run(arguments: argparse.Namespace) -> Status:
     inspect = _Inspector(arguments)
     drawings = _overlay_paths(arguments.photos, arguments.overlay)
-    statuses = []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
-    try:
-        results = pool.map(inspect, map(Path, arguments.photos), drawings)
-        for photo, result in zip(arguments.photos, results, strict=True):
-            statuses.append(_report(photo, result, as_json=arguments.json))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return worst(statuses)
+    results = attempts(inspect, map(Path, arguments.photos), drawings)
+    return worst(
+        _report(photo, result, as_json=arguments.json)
+        for photo, result in zip(arguments.photos, results, strict=True)
+    )
 
 
 class _Inspector:
@@ -96,26 +92,28 @@ class _Inspector:
         if arguments.chart and self._type:
             self._chart(self._type)
 
-    def __call__(self, photo: Path, drawing: Path | None) -> Measurement | HemlightError:
-        try:
-            image = read_photo(photo)
-            result = measure(
-                image,
-                self._type,
-                calibration=self._scale,
-                model=self._model,
-                empty_table=self._empty_table,
-            )
-            if self._arguments.chart and result.type and not result.reasons:
-                verdict = judge(result.measures, self._chart(result.type), self._arguments.size)
-                result = replace(result, verdict=verdict.verdict, reasons=verdict.reasons)
-            if drawing:
-                write_photo(drawing, draw_overlay(image, result))
-        except HemlightError as error:
-            return error.with_traceback(None)  # whose frames hold the photo
+    def __call__(self, photo: Path, drawing: Path | None) -> Measurement:
+        image = read_photo(photo)
+        result = measure(
+            image,
+            self._type,
+            calibration=self._scale,
+            model=self._model,
+            empty_table=self._empty_table,
+        )
+        if self._arguments.chart and result.type and not result.reasons:
+            result = self._judged(result, result.type)
+        if drawing:
+            write_photo(drawing, draw_overlay(image, result))
         return result
 
-    def _read_chart(self, type_name: str) -> Chart:
+    def _judged(self, result: Measurement, type_name: str) -> Measurement:
+        from hemlight.spec import judge  # without a chart, none of that package need be loaded
+
+        verdict = judge(result.measures, self._chart(type_name), self._arguments.size)
+        return replace(result, verdict=verdict.verdict, reasons=verdict.reasons)
+
+    def _read_chart(self, type_name: str) -> "Chart":
         measures = self._model.types[type_name].regressions
         chart = chart_from(self._arguments, self._arguments.chart, measures)
         chart.size_named(self._arguments.size)

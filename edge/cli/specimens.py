@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hemlight.arrays import Image
 from hemlight.calibration.flat_field import FlatField, strongest_channel
+from hemlight.cli.parallel import attempts
 from hemlight.errors import HemlightError
 from hemlight.photos import read_photo
 from hemlight.smoothness import Optics, Sweep, make_example
@@ -95,13 +96,20 @@ def read_examples(
 ) -> list[Example]:
     """Measure all that lies under `root`, naming every folder that cannot be used."""
     flat_field = chosen_flat_field(arguments)
+
+    def measured(folder: Path, name: str, grade: float, is_replica: bool) -> Example:
+        sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
+        return make_example(name, grade, sweep, is_replica, usual)
+
+    found = list(_graded_folders(root))
     examples, problems = [], []
-    for folder, name, grade, is_replica in list(_graded_folders(root)):
-        try:
-            sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
-            examples.append(make_example(name, grade, sweep, is_replica, usual))
-        except HemlightError as error:
-            problems.append(f"{folder}: {error}")
+    for (folder, *_), result in zip(
+        found, attempts(lambda one: measured(*one), found), strict=True
+    ):
+        if isinstance(result, HemlightError):
+            problems.append(f"{folder}: {result}")
+        else:
+            examples.append(result)
     if problems:
         raise HemlightError("\n".join(["these cannot be used:", *problems]))
     return examples
