@@ -16,6 +16,7 @@ cdef enum:
     BINS = 15  # of 12 degrees, the first starting at the horizontal
     EDGES = 7  # between bins, in a quarter turn
     SUMS = 3
+    LINE = 16  # floats in a line of the cache, which no row's vectors should straddle
     WEAK_CONTRAST = 28  # up to here, pattern masking is the greater at any complexity
 
 cdef float[EDGES] TANGENTS = [tan((edge + 1) * M_PI / BINS) for edge in range(EDGES)]
@@ -159,7 +160,8 @@ def mask_level(
     float[:, ::1] masking,
 ):
     """Fill `masking`, and return the sums of its powers 0, 1, 2 and 4 where `inside` is not 0."""
-    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1], stride = width + 2
+    cdef Py_ssize_t height = finer.shape[0], width = finer.shape[1]
+    cdef Py_ssize_t stride = (width + 2) // LINE * LINE + LINE
     cdef Py_ssize_t y, x, power, row, above, below, count = 0
     cdef int32_t strong
     cdef float* out
@@ -171,9 +173,10 @@ def mask_level(
         raise ValueError("the four arrays must have one shape, and not be empty")
 
     # Rings of three rows each, so that nothing leaves the cache between the steps.
-    cdef float* detail = <float*>calloc((6 + SUMS) * stride, 4)
-    if detail == NULL:
+    cdef float* room = <float*>calloc((6 + SUMS) * stride + LINE, 4)
+    if room == NULL:
         raise MemoryError
+    cdef float* detail = room + LINE - <size_t>room // 4 % LINE
     cdef uint32_t* bins = <uint32_t*>(detail + 3 * stride)
     cdef float* columns = detail + 6 * stride
 
@@ -201,5 +204,5 @@ def mask_level(
         for power in range(SUMS):
             for x in range(width):
                 sums[power] += columns[power * stride + x]
-    free(detail)
+    free(room)
     return float(count), sums[0], sums[1], sums[2]

@@ -1,5 +1,6 @@
 """What must be known about the light and the camera to turn shading into slope."""
 
+import functools
 import math
 from typing import Literal, get_args
 
@@ -48,7 +49,10 @@ class Optics(msgspec.Struct, frozen=True):
         return value**2.2 if self.tone == "gamma" else value
 
 
+@functools.lru_cache(maxsize=256)
 def directions(angles: tuple[float, ...]) -> Floats:
     """Unit vectors towards the lights, as rows of `[x, y]` with y down."""
     radians = np.radians(angles)
-    return np.column_stack([np.cos(radians), -np.sin(radians)]).astype(np.float32)
+    towards = np.column_stack([np.cos(radians), -np.sin(radians)]).astype(np.float32)
+    towards.flags.writeable = False  # every caller gets this same array
+    return towards

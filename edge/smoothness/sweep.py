@@ -11,6 +11,7 @@ import numpy as np
 from hemlight.arrays import Flags, Floats, Image
 from hemlight.calibration.flat_field import Cells, FlatField, strongest_channel
 from hemlight.errors import HemlightError
+from hemlight.native.regrid import light_on_grid
 from hemlight.smoothness.filters import eroded, gaussian
 from hemlight.smoothness.mat import find_cloth
 from hemlight.smoothness.optics import Optics
@@ -23,7 +24,6 @@ EDGE_MM = 6  # of a mask, where the cloth curls and the mat shows through the bl
 SHARPNESS_MM = 0.65  # every camera's pictures are brought to this blur
 FINEST_MM_PER_PX = 0.25
 CLOSE_UP_PX = 256
-STRIP_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -159,20 +159,13 @@ class Sweep:
         return Exposure(self._light_on_grid(crop), strongest_channel(colour), colour, close_up)
 
     def _light_on_grid(self, crop: Image) -> Floats:
-        """Blur and resample, first along strips of rows, so that nothing is the frame's size."""
         variance_mm2 = self.mm_per_px**2 * (1 / 12 + (4**self._halvings - 1) / 3)
         # Interpolating onto the grid blurs too, by a sixth of a pixel squared.
         missing_px2 = (SHARPNESS_MM**2 - variance_mm2) / self.close_up_mm_per_px**2 - 1 / 6
-        across = gaussian(math.sqrt(missing_px2) if missing_px2 > 0.1 else 0)
-        unblurred = gaussian(0)
-        narrowed = np.empty((len(crop), self._grid_size[0]), np.float32)
-        for top in range(0, len(crop), STRIP_ROWS):
-            rows = np.s_[top : top + STRIP_ROWS]
-            light = cv2.LUT(strongest_channel(crop[rows]), self._light_of_level)
-            light = cv2.sepFilter2D(light, -1, across, unblurred)
-            cv2.resize(light, (self._grid_size[0], len(light)), narrowed[rows])
-        softened = cv2.sepFilter2D(narrowed, -1, unblurred, across)
-        return np.asarray(cv2.resize(softened, self._grid_size))
+        taps = gaussian(math.sqrt(missing_px2) if missing_px2 > 0.1 else 0).ravel()
+        grid = np.empty(self._grid_size[::-1], np.float32)
+        light_on_grid(np.atleast_3d(crop), self._light_of_level, taps, grid)
+        return grid
 
     def _check(self, picture: Image) -> None:
         shape = _checked_shape(picture)
