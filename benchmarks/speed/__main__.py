@@ -2,18 +2,16 @@
 
 import argparse
 import compileall
-import importlib
-import math
+import multiprocessing
 import os
 import platform
-import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from benchmarks.speed.timing import Bench, Row
+from benchmarks.speed.table import print_part
 
 ROOT = Path(__file__).parents[2]
 USUAL = {
@@ -27,7 +25,6 @@ USUAL = {
     "box": "benchmarks.box.speed",
 }
 PARTS = USUAL | {"tenfold": "benchmarks.speed.tenfold"}
-COLUMNS = ("Work", "Time", "Peak MB", "Baseline", "Its time", "Speed-up", "Note")
 
 
 def main() -> None:
@@ -44,49 +41,15 @@ def main() -> None:
 
     for folder in ("edge", "native", "training"):  # as pip does, or each process would compile them
         compileall.compile_dir(ROOT / folder, quiet=1)
-    cv2.setNumThreads(1)
     print(
         f"{os.cpu_count()} cores of {platform.machine()}, Python {platform.python_version()}, "
-        f"NumPy {np.__version__}, OpenCV {cv2.__version__}."
+        f"NumPy {np.__version__}, OpenCV {cv2.__version__}.",
+        flush=True,
     )
     for name in arguments.parts or USUAL:
-        part = importlib.import_module(PARTS[name])
-        print(f"\n### `{name}`\n\n{part.__doc__.strip()}\n")
-        print(_line(*COLUMNS), "|---" * len(COLUMNS) + "|", sep="\n")
-        with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-            for row in part.rows(Bench(arguments.data, Path(scratch))):
-                print(_line(*_cells(row)), flush=True)
-
-
-def _cells(row: Row) -> tuple[str, ...]:
-    gain = row.seconds and row.baseline_seconds and row.baseline_seconds / row.seconds
-    memory = "" if row.peak_mb is None else _rounded(row.peak_mb) if row.peak_mb >= 1 else "<1"
-    ours, theirs = _duration(row.seconds), _duration(row.baseline_seconds)
-    return (
-        row.work,
-        ours,
-        memory,
-        row.baseline,
-        theirs,
-        f"{_rounded(gain)}x" if gain else "",
-        row.note,
-    )
-
-
-def _duration(seconds: float | None) -> str:
-    if not seconds:
-        return ""
-    factor, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{_rounded(seconds * factor)} {unit}"
-
-
-def _rounded(value: float) -> str:
-    """To two figures, or to the nearest whole number."""
-    return f"{value:,.{max(0, 1 - math.floor(math.log10(value)))}f}"
-
-
-def _line(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |"
+        # Each in a new process, since what one leaves on the heap changes the next one's times.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(print_part, name, PARTS[name], arguments.data).result()
 
 
 if __name__ == "__main__":

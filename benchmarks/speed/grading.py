@@ -9,16 +9,25 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.smoothness import formulas
-from benchmarks.speed.timing import Bench, Row, Work, cpu_seconds, function_row, peak_mb
+from benchmarks.speed.data_sets import SPECIMEN_MM, specimen
+from benchmarks.speed.timing import (
+    Bench,
+    Row,
+    Work,
+    cpu_seconds,
+    function_row,
+    keep_freed_memory,
+    peak_mb,
+)
 from hemlight.arrays import Image
 from hemlight.simulator.cloth import Studio, make_cloth, sewn, wrinkle_heights
 from hemlight.smoothness import Grading, grade, masking
 
-SPECIMEN_MM = 380
 FRAME_MM_PER_PX = 0.35
 
 
 def rows(_bench: Bench) -> Iterator[Row]:
+    keep_freed_memory()
     rng = np.random.default_rng(2033)
     four = specimen(3, 1024, rng)
     two = {angle: four[angle] for angle in (0, 90)}
@@ -33,13 +42,6 @@ def rows(_bench: Bench) -> Iterator[Row]:
     garment = _graded(_garment(rng))
     name = "An 840 mm garment in four 4608x2592 frames"
     yield Row(name, *cpu_seconds(garment, turns=5), peak_mb(garment))
-
-
-def specimen(true_grade: float, side_px: int, rng: Generator) -> dict[float, Image]:
-    """A white specimen of the usual size, under four lights."""
-    mm_per_px = SPECIMEN_MM / side_px
-    heights = wrinkle_heights(true_grade, "laundered", (side_px, side_px), mm_per_px, rng)
-    return Studio().sweep(make_cloth(heights, mm_per_px, rng), rng)
 
 
 def numpy_features(pictures: Mapping[float, Image], side: int) -> None:

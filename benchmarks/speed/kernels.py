@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.smoothness import formulas
 from benchmarks.speed import baselines
-from benchmarks.speed.timing import Bench, Row, function_row
+from benchmarks.speed.timing import Bench, Row, function_row, keep_freed_memory
 from hemlight.native.curves import curvature
 from hemlight.native.masking import mask_level
 from hemlight.native.viterbi import decode_chain, decode_loop
@@ -17,6 +17,7 @@ PARTS = 12  # of a jacket
 
 
 def rows(_bench: Bench) -> Iterator[Row]:
+    keep_freed_memory()
     rng = np.random.default_rng(2031)
     for side in (380, 1024):
         finer = cv2.GaussianBlur(rng.normal(128, 40, (side, side)).astype(np.float32), (0, 0), 1.6)

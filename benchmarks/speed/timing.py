@@ -1,5 +1,6 @@
 """Clocks and scales, and the row that each benchmark reports."""
 
+import ctypes
 import json
 import subprocess
 import sys
@@ -36,6 +37,13 @@ class Bench:
     scratch: Path
 
 
+def keep_freed_memory() -> None:
+    """Or glibc hands NumPy's temporary arrays back, and a baseline pays for new pages each time."""
+    trim_threshold, mmap_threshold = -1, -3
+    ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+    ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
+
+
 def cpu_seconds(*works: Work, turns: int = 15) -> list[float]:
     """The median CPU time of each. They take turns, so that they share any disturbance."""
     repeats = [1 + int(_SHORTEST_TURN_S / _cpu_seconds(work, 1)) for work in works]
@@ -66,7 +74,7 @@ def process_row(
     turns: int = 5,
     status: int = 0,
 ) -> Row:
-    """Time `hemlight COMMAND` by the clock. It must exit with `status`, or the time means nothing."""
+    """Time `hemlight COMMAND` by the clock. An exit status other than `status` is an error."""
     ours, others = [], []
     for _ in range(turns):
         ours.append(_launch([HEMLIGHT, *command], status))
