@@ -1,9 +1,11 @@
 """The styles that a box knows, a JSON file for each."""
 
+import dataclasses
 import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,7 +14,9 @@ from hemlight.model.bundle import Sections, read_sections, write_bundle
 from hemlight.spec.sheets import plain
 from hemlight.spec.style import FORMAT, Style
 from hemlight.station.documents import as_document, parse_document, read_document, write_document
-from hemlight.station.state import Choice
+
+if TYPE_CHECKING:  # a workstation reads styles, and has no pins
+    from hemlight.station.state import Choice
 
 SECTION = "styles"
 """Of a bundle."""
@@ -54,11 +58,11 @@ class Styles:
         found = [(one, one.barcodes[code]) for one in self.by_name.values() if code in one.barcodes]
         return found[0] if len(found) == 1 else None
 
-    def renewed(self, choice: Choice | None) -> Choice | None:
+    def renewed(self, choice: "Choice | None") -> "Choice | None":
         """The same style and size as they now stand, if they still do."""
         style = choice and self.by_name.get(choice.style.name)
         if choice and style and choice.size in style.chart.sizes:
-            return Choice(style, choice.size)
+            return dataclasses.replace(choice, style=style)
         return None
 
     def save(self, style: Style) -> None:

@@ -50,6 +50,7 @@ class Teaching:
         if sweeps and not station.settings.light.angles:
             raise HemlightError("this box has no raking light")
         station.choose(None)
+        station.last = None  # whose verdict would stay on the screen, beside other garments
         station.cycle.armed = True  # the first garment may be lying there already
         self.name, self._sweeps = name, sweeps
         self._say("lay each garment in turn")

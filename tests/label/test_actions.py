@@ -221,8 +221,9 @@ def test_the_command_stops_at_a_file_that_it_cannot_read(aprons, capsys):
 
 def test_the_command_serves_the_page_with_none_of_the_modules_of_unix(aprons):
     script = (
-        "import sys; sys.modules.update(fcntl=None, termios=None, gpiozero=None); "
-        "import hemlight.cli, hemlight.training.evaluate.command; hemlight.cli.main()"
+        "import sys; sys.modules.update(fcntl=None, termios=None, resource=None, gpiozero=None); "
+        "import hemlight.cli.style, hemlight.cli.report, hemlight.training.evaluate.command; "
+        "from hemlight.training.boxes import pair, pull, push; hemlight.cli.main()"
     )
     words = [sys.executable, "-c", script, "label", aprons.folder, "--no-browser"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:

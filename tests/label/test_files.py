@@ -49,6 +49,20 @@ def test_a_type_file_keeps_its_comments(aprons):
     assert data.landmarks[aprons.folder / "01.png"][1].tolist() == [150, 210]
 
 
+def test_a_measure_is_renamed_with_its_tape_values(aprons):
+    aprons.define(1).write("type.toml", OWN_TYPE)
+    aprons.write("tape.csv", "photo;Hip (cm);strap (in);note\n01.png;52,5;20;hip\n")
+    page, before = aprons.open(), read_data_set(aprons.folder, {}).type.measures["hip"]
+    assert "two measures" in page.refusal(
+        "rename_measure", item="01.png", name="hip", typed="Strap"
+    )
+    page.do("rename_measure", item="01.png", name="hip", typed="Low hip")
+    page.do("rename_measure", item="01.png", name="strap", typed="tie")
+    assert aprons.read("tape.csv") == "photo;low_hip (cm);tie (in);note\n01.png;52,5;20;hip\n"
+    assert read_data_set(aprons.folder, {}).type.measures == {"low_hip": before}
+    assert aprons.read("type.toml").count("#") == OWN_TYPE.count("#")
+
+
 def test_landmarks_keep_other_lines_and_keys(aprons):
     first = json.dumps({"by": "QC", "landmarks": aprons.marks(1), "photo": "1"}, indent=0)
     second = {"photo": "02.PNG", "landmarks": aprons.marks(2), "note": "creased"}

@@ -182,6 +182,8 @@ def test_a_type_and_its_labels_are_changed_later(aprons, visit):
     user.answer("waist left")
     user.page.get_by_label("New columns in").select_option("in")
     user.touch("Tape only")
+    user.answer("Tie")
+    user.touch("Change tie")
     user.answer("Strap")
 
     user.page.mouse.move(*user.on_screen((250, 250)))

@@ -154,6 +154,21 @@ class Garments:
         files.type_file.set_measure(name, msgspec.structs.replace(files.measures[name], **changes))
         self.journal.record(f"adjust {name}", item, files.type_file.rewritten())
 
+    def rename_measure(self, item: str, name: str, typed: str) -> None:
+        """Its tape values go with it."""
+        files, new = self._files(), as_name(typed)
+        sheet = files.tape_file()
+        if name not in (names := {*files.measures, *sheet.columns}):
+            raise HemlightError(f"there is no measure {name}: load the page again")
+        if new == name:
+            return
+        if new in names:
+            raise HemlightError(f"that would make two measures named {new}")
+        if name in files.measures:
+            files.type_file.rename_measure(name, new)
+        steps = files.type_file.rewritten(), sheet.renamed(name, new)
+        self.journal.record(f"rename {name}", item, *steps)
+
     def remove_measure(self, item: str, name: str) -> None:
         """Its tape values stay."""
         files = self._files()

@@ -104,6 +104,16 @@ class TapeFile:
                 row += [""] * (width - len(row))
         return Rewrite(self._path, self._before, self._encoded(separator, rows))
 
+    def renamed(self, name: str, new: str) -> Rewrite:
+        if name not in self.columns:
+            return Rewrite(self._path, self._before, self._before)
+        (separator, rows), (column, unit) = self._rows(), self.columns[name]
+        heading = rows[self._photo.row][column]
+        for row in rows[self._photo.row :]:  # a long sheet may repeat its header
+            if row[column : column + 1] == [heading]:
+                row[column] = f"{new} ({unit})" if unit else new
+        return Rewrite(self._path, self._before, self._encoded(separator, rows))
+
     def _rows(self) -> tuple[str, list[list[str]]]:
         """The cells as they are written, cut where the sheet's reader cut them."""
         wanted = [cell.text for cell in self._header]

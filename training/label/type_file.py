@@ -57,9 +57,13 @@ class TypeFile:
         entry.update({key: value for key, value in fields.items() if entry.get(key) != value})
 
     def remove_measure(self, name: str) -> None:
-        if name not in self.own_measures:
-            raise HemlightError(f"{name} comes with the model's {self.name}, and cannot be removed")
+        self._check_own_measure(name, "removed")
         del self._document["measures"][name]
+
+    def rename_measure(self, name: str, new: str) -> None:
+        self._check_own_measure(name, "renamed")
+        measures = self._document["measures"]
+        measures[new] = measures.pop(name)
 
     def set_landmarks(self, landmarks: Sequence[str]) -> None:
         """Add or remove landmarks, unless a measure depends on what that would change."""
@@ -116,6 +120,10 @@ class TypeFile:
             if listed[index] != name:
                 listed[index] = name
         self.landmarks = list(landmarks)
+
+    def _check_own_measure(self, name: str, done: str) -> None:
+        if name not in self.own_measures:
+            raise HemlightError(f"{name} comes with the model's {self.name}, and cannot be {done}")
 
     def _check_own(self) -> None:
         if self.inherited:

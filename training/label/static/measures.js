@@ -53,13 +53,13 @@ function row(item, { name, definition, is_removable }, unit, disabled) {
     box.blur();
     if (event.key === "Enter") boxes()[boxes().indexOf(box) + 1]?.select();
   };
-  const properties = { ariaLabel: `Change ${inWords(name)}`, disabled: !definition, tabIndex: -1 };
+  const properties = { ariaLabel: `Change ${inWords(name)}`, tabIndex: -1 };
   return make(
     "div.measure",
     make("span", inWords(name), make("small", describe(definition))),
     box,
     make("small", unit),
-    tool("Change", () => adjust(name, definition, is_removable), properties),
+    tool("Change", () => (definition ? adjust(name, definition, is_removable) : rename(name)), properties),
   );
 }
 
@@ -83,7 +83,8 @@ async function adjust(name, { across, at, down_mm = 0, share = 0, hidden = false
     const value = +(100 * share).toFixed(4);
     fields[`Per cent of the way to ${inWords(at[1])}`] = { ...number, name: "share", value };
   }
-  const { inputs, other } = await ask(inWords(name), fields, ...(isRemovable ? ["Remove"] : []));
+  const { inputs, other } = await ask(inWords(name), fields, ...(isRemovable ? ["Rename", "Remove"] : []));
+  if (other === "Rename") await rename(name);
   if (other === "Remove") change("remove_measure", { name });
   if (!inputs) return;
   const typed = Object.fromEntries(inputs.map((input) => [input.name, input]));
@@ -93,6 +94,11 @@ async function adjust(name, { across, at, down_mm = 0, share = 0, hidden = false
     down_mm: typed.mm?.valueAsNumber ?? down_mm,
     share: typed.share ? typed.share.valueAsNumber / 100 : share,
   });
+}
+
+async function rename(name) {
+  const { name: typed } = await askName("This measure, with its tape values", inWords(name));
+  if (typed) change("rename_measure", { name, typed });
 }
 
 async function addTapedMeasure() {

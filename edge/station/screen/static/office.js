@@ -5,6 +5,8 @@ import { ask } from "./keys.js";
 import { act, button, make, openPanel, panel, say, table, toast } from "./parts.js";
 import { setUpPanel } from "./set-up.js";
 import { stylesPanel } from "./styles.js";
+import { teachingPanel } from "./teaching.js";
+import { updatesPanel } from "./updates.js";
 
 const IDLE_MS = 5 * 60 * 1000;
 let pin = "";
@@ -16,6 +18,12 @@ export function asSupervisor(path, args) {
   clearTimeout(idleTimer);
   idleTimer = setTimeout(() => panel.close(), IDLE_MS);
   return act(path, args, pin);
+}
+
+/** Asks before what is hard to take back, and then returns to `back`. */
+export function confirmed(title, advice, back, action) {
+  const yes = button(say("Yes"), () => action().then(back), "button.main");
+  openPanel(title, back, make("p", advice), make("div.row", yes));
 }
 
 const askPin = (question) => ask(say(question), "digits", { secret: true });
@@ -41,6 +49,8 @@ export function menu() {
     "Recall a garment": async () => recall(Number(await ask(say("Its number"), "digits"))),
     "Swap the mat": swapMat,
     Repeatability: repeatability,
+    Teach: teachingPanel,
+    Updates: updatesPanel,
     "Set-up": setUpPanel,
     Supervisors: supervisorsPanel,
   };
