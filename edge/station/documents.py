@@ -1,6 +1,7 @@
 """Files with a format number, which people may have edited."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 from typing import TypeVar
@@ -26,7 +27,7 @@ def read_document(path: Path, kind: type[Document], version: int = 1) -> Documen
 
 def parse_document(content: bytes, path: Path, kind: type[Document], version: int) -> Document:
     """Parse JSON, or else TOML. A mistake raises an error that names its line or its key."""
-    parse = json.loads if path.suffix == ".json" else tomllib.loads
+    parse = json.loads if path.suffix == ".json" else _parse_toml
     try:
         fields = parse(as_text(content))
         if (found := msgspec.convert(fields, _Versioned, strict=False).format) != version:
@@ -34,6 +35,11 @@ def parse_document(content: bytes, path: Path, kind: type[Document], version: in
         return msgspec.convert(fields, kind, strict=False)
     except (ValueError, RecursionError, HemlightError) as error:
         raise HemlightError(f"{path}: {str(error).replace('`$.', '`')}") from error
+
+
+def _parse_toml(text: str) -> object:
+    """Text that was pasted from a page may have spaces and line ends that TOML forbids."""
+    return tomllib.loads(re.sub("\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " "))
 
 
 def write_document(path: Path, document: object) -> None:

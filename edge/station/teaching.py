@@ -74,11 +74,13 @@ class Teaching:
         station.cycle.fired(sight, station.rig.clock.now())
         station.cycle.forget()
 
-    def hold(self, inspection: Inspection, picture: Image | None, look: Look) -> None:
-        """Until the next garment, in case this one is taped. With no picture, it cannot be."""
+    def hold(self, inspection: Inspection, picture: Image, look: Look) -> None:
+        """In case this garment is taped."""
+        self._laying = _Laying(inspection.number, picture.copy(), look, self._station.view)
+
+    def let_go(self) -> None:
+        """Another garment has come, so the last can no longer be taped."""
         self._laying = None
-        if picture is not None:
-            self._laying = _Laying(inspection.number, picture.copy(), look, self._station.view)
 
     def taped(self, inspection: Inspection, style: Style) -> None:
         """Keep the garment in hand, beside the loop, with the values that it has been given."""
