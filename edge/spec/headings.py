@@ -1,5 +1,6 @@
 """What a column holds, by its heading."""
 
+import functools
 import re
 from enum import Enum, auto
 
@@ -57,6 +58,7 @@ _WORDS = {
 }
 
 
+@functools.lru_cache(maxsize=4096)
 def role_of(heading: str) -> Role:
     text = without_unit(heading).lower()
     if _TOLERANCE.search(text) or _SIGNS.fullmatch(re.sub(f"{UNIT}$", "", text)):

@@ -1,5 +1,6 @@
 """Lengths as people write them: `52,5`, `20 1/2"`, `+1/-0.5 cm`."""
 
+import functools
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -40,7 +41,8 @@ class Amount:
         return -self.magnitude if self.sign == "-" else self.magnitude
 
 
-def amounts(text: str) -> list[Amount]:
+@functools.lru_cache(maxsize=4096)
+def amounts(text: str) -> tuple[Amount, ...]:
     """The one or two amounts that are the whole of a text, or none if it is anything else."""
     text = _PLUS_MINUS.sub("±", text.lower().removeprefix("'"))
     if negative := re.fullmatch(r"\((\d[^()]*)\)", text):  # as accountants write it
@@ -50,8 +52,8 @@ def amounts(text: str) -> list[Amount]:
             groups = match.groups()
             found = [_amount(*groups[start : start + 4]) for start in range(0, len(groups), 4)]
             if None not in found:
-                return [amount for amount in found if amount]
-    return []
+                return tuple(amount for amount in found if amount)
+    return ()
 
 
 def read_amount(cell: Cell) -> Amount:

@@ -13,6 +13,7 @@ import msgspec
 from hemlight.errors import HemlightError
 from hemlight.files import read_file
 from hemlight.spec.lengths import MM_PER_UNIT, NUMBER, UNIT, amounts, without_unit
+from hemlight.spec.sheets import as_text
 
 Girth = Literal["flat", "round", "unclear"]
 
@@ -90,6 +91,11 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             yield Rule((measure,), (words,))
 
     def _fits(self, rule: Rule, spoken: Counter[str], offsets_mm: Sequence[float]) -> bool:
+        names = [
+            Counter(words) for words in map(str.split, rule.names) if spoken.keys() >= {*words}
+        ]
+        if not names:
+            return False
         for offset_mm in offsets_mm:
             if rule.offset_mm is None or abs(offset_mm - rule.offset_mm) > _SAME_PLACE_MM:
                 return False
@@ -97,7 +103,6 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if rule.widest_flat_mm:
             extras += [word for words in msgspec.structs.astuple(self.girth) for word in words]
         allowed = set(" ".join(extras).split())
-        names = (Counter(name.split()) for name in rule.names)
         return any(name <= spoken and set(spoken - name) <= allowed for name in names)
 
     def _girth(self, words: str, beside: str, if_whole: Girth) -> Girth | None:
@@ -115,9 +120,10 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @functools.cache
 def read_names(path: Path = _USUAL_NAMES) -> Names:
     """A table of names: by default, the one that comes with Hemlight."""
+    content = read_file(path, 1)
     try:
-        return msgspec.toml.decode(read_file(path, 1).decode("utf-8-sig"), type=Names)
-    except ValueError as error:
+        return msgspec.toml.decode(as_text(content), type=Names)
+    except (ValueError, HemlightError) as error:
         raise HemlightError(f"{path} is not a usable table of names: {error}") from error
 
 

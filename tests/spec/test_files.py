@@ -2,6 +2,7 @@ import csv
 import datetime
 import json
 import random
+import sys
 import zipfile
 from pathlib import Path
 
@@ -127,6 +128,35 @@ def test_a_stray_cell_far_away_is_refused(workbook):
         read_chart(path, MEASURES)
 
 
+def test_sheets_that_together_span_too_many_cells_are_refused(workbook):
+    def with_strays(book):
+        for sheet in book:
+            sheet.cell(3000, 200, "x")
+
+    with pytest.raises(HemlightError, match="limit of 1000000 cells"):
+        read_chart(workbook(with_strays, Spec=TABLE, Notes=[["none"]]), MEASURES)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
+def test_a_small_workbook_that_needs_a_gigabyte_is_refused():
+    with pytest.raises(HemlightError, match="300 MB to open"):
+        read_chart(CHARTS.parent / "stray-cell.xls", MEASURES)
+
+
+@pytest.mark.parametrize(
+    ("sample", "name", "ending"),
+    [
+        ("plain.csv", "export.xls", b""),
+        ("tech-pack.xls", "attachment", b""),
+        ("plain.csv", "blank rows.csv", b",,,,\r\n" * 1_000_000),
+    ],
+    ids=["text named as a workbook", "a workbook with no extension", "a million blank rows"],
+)
+def test_a_chart_is_known_by_its_content(tmp_path, sample, name, ending):
+    (tmp_path / name).write_bytes((CHARTS / sample).read_bytes() + ending)
+    assert read_chart(tmp_path / name, MEASURES) == read_chart(CHARTS / sample, MEASURES)
+
+
 def test_a_workbook_that_unpacks_too_far_is_refused(workbook):
     path = workbook(Spec=TABLE)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -144,8 +174,9 @@ def test_a_workbook_that_unpacks_too_far_is_refused(workbook):
         ("a.csv", b"a" * 2_000_001, "limit of 2 MB"),
         ("a.xlsx", b"PK\x03\x04 cut short", "damaged"),
         ("a.xls", b"<html></html>", "not a workbook"),
+        ("a.csv", b"a\n" * 9000 + b"," * 200 + b"a", "limit of 1000000 cells"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_other_files_are_refused(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

@@ -1,7 +1,7 @@
 """Tape values, from a sheet with a row for each photo and a column for each measure."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from hemlight.errors import HemlightError
@@ -56,12 +56,19 @@ def read_tape_sheet(
 def _read_table(
     titles: Collection[Line],
     header: Line,
-    rows: Collection[Line],
+    rows: Sequence[Line],
     photo_heading: Cell,
     names: PhotoNames,
     measures: Collection[str],
 ) -> dict[Path, dict[str, float]]:
     of_sheet = {unit for line in titles for cell in line for unit in units_named(cell.text)}
+    units = {heading: units_named(heading.text) for heading in header}
+    if rows and _is_row_of_units(rows[0], photo_heading):
+        units = {
+            above: units[above] or units_named(below.text)
+            for above, below in zip(header, rows[0], strict=True)
+        }
+        rows = rows[1:]
     columns: dict[str, Cell] = {}
     for heading in header:
         cells = [row[heading.column] for row in rows]
@@ -72,7 +79,7 @@ def _read_table(
     tapes: dict[Path, dict[str, float]] = {}
     for row in rows:
         values = {
-            name: read_length_mm(cell, units_named(heading.text) or of_sheet, heading)
+            name: read_length_mm(cell, units[heading] or of_sheet, heading)
             for name, heading in columns.items()
             if (cell := row[heading.column]).text not in ("", heading.text)
             and not does_not_apply(cell.text)
@@ -86,6 +93,10 @@ def _read_table(
             if tapes.setdefault(photo, values) != values:
                 raise cell.error("has other values in an earlier row")
     return tapes
+
+
+def _is_row_of_units(row: Line, photo_heading: Cell) -> bool:
+    return not row[photo_heading.column].text and not any(amounts(cell.text) for cell in row)
 
 
 def holds_lengths(heading: Cell, cells: Collection[Cell]) -> bool:
