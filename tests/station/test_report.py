@@ -1,9 +1,12 @@
 import contextlib
 import csv
+import io
 
 import numpy as np
 import openpyxl
 import pytest
+from markupsafe import escape
+from msgspec.structs import replace
 
 from hemlight.cli import main
 from hemlight.garment.records import Measure
@@ -12,6 +15,8 @@ from hemlight.spec.ruling import Findings, Ruling
 from hemlight.station.entries import Inspection, Overrule, Terms
 from hemlight.station.records import Records
 from hemlight.station.report.figures import LotFigures
+from hemlight.station.report.page import report_page
+from hemlight.station.report.rows import as_csv, as_xlsx
 
 NAME = '=HYPERLINK("x")<script>'
 TERMS = Terms(
@@ -89,6 +94,47 @@ def test_sheets_hold_numbers_as_numbers_and_no_formulas(records, tmp_path):
     cells = {heading.value: cell for heading, cell in zip(headings, rows[12], strict=True)}
     assert (cells["style"].value, cells["style"].data_type) == (NAME, "s")
     assert cells["chest (mm)"].value == 513
+
+
+@pytest.mark.parametrize(
+    ("text", "in_csv"),
+    [
+        ("a;=1+1", "a;'=1+1"),
+        (" @SUM(A1)", "' @SUM(A1)"),
+        ("<r><t>&</r>", None),
+        ("{=1+1}", None),
+        ("mailto:007", None),
+        ("'); DROP TABLE inspections; --", "'); DROP TABLE inspections;' --"),
+        ("{{ 7 * 7 }} 衬衫", None),
+    ],
+)
+def test_names_stay_text_in_the_database_and_every_report(records, text, in_csv):
+    terms = replace(TERMS, style=text, size=text, waived=(text,))
+    records.add(replace(records.inspection(1), lot=text, operator=text, terms=terms))
+    records.note_lot(text, held=True)
+    lot = records.of_lot(text)
+    assert [(one.operator, one.terms) for one in lot] == [(text, terms)]
+    assert records.lots() == {text: True}
+    columns = ("lot", "operator", "style", "size", "waived")
+    (row,) = csv.DictReader(io.StringIO(as_csv(lot).decode("utf-8-sig")))
+    assert {row[column] for column in columns} == {in_csv or text}
+    row = dict(zip(*openpyxl.load_workbook(io.BytesIO(as_xlsx(lot))).active.values, strict=True))
+    assert {row[column] for column in columns} == {text}
+    assert f"<h1>Lot report: {escape(text)}</h1>" in report_page(text, LotFigures(lot, []), True)
+
+
+def test_the_chart_of_a_long_lot_leaves_out_no_value_beyond_the_limits(records):
+    good, bad = records.inspection(1), records.inspection(13)
+    lot = [replace(bad if n % 500 == 7 else good, number=n) for n in range(1, 3001)]
+    page = report_page("Long", LotFigures(lot, []), held=False)
+    assert (page.count('<circle class="outside"'), page.count("<circle")) == (6, 406)
+
+
+def test_overrules_keep_their_order(records):
+    for verdict in ("fail", "recheck", "fail"):
+        records.overrule(13, Overrule("", "Supervisor", verdict, "second thoughts"))
+    verdicts = [one.verdict for one in records.inspection(13).overrules]
+    assert verdicts == ["pass", "fail", "recheck", "fail"]
 
 
 def test_an_unknown_lot_or_folder_is_named(records, tmp_path, capsys):

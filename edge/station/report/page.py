@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from hemlight.arrays import Flags, Floats, Ints
 from hemlight.spec.lengths import in_unit
 from hemlight.station.report.figures import LotFigures, Series
 
@@ -45,20 +46,26 @@ def _plot(series: Series) -> Plot:
     places = np.clip((np.array(series.values_mm) - limits.low_mm + span_mm) / (3 * span_mm), 0, 1)
     counts, edges = np.histogram(places, _BINS, (0, 1))
     times = (np.array(series.numbers) - series.numbers[0]) / max(np.ptp(series.numbers), 1)
-    step = -(-len(places) // _MOST_POINTS)
+    is_outside = _is_outside(places)
+    drawn = _thinned(np.flatnonzero(~is_outside)) + _thinned(np.flatnonzero(is_outside))
     return Plot(
         series,
         low=1 / 3,
         nominal=(limits.nominal_mm - limits.low_mm + span_mm) / (3 * span_mm),
         high=2 / 3,
         bars=[
-            (edge, count / counts.max(), count, _is_outside(edge + 0.5 / _BINS))
+            (edge, count / counts.max(), count, bool(_is_outside(edge + 0.5 / _BINS)))
             for edge, count in zip(edges.tolist(), counts.tolist(), strict=False)
             if count
         ],
-        points=[(x, y, _is_outside(y)) for x, y in zip(times[::step], places[::step], strict=True)],
+        points=[(times[index], places[index], is_outside[index]) for index in drawn],
     )
 
 
-def _is_outside(place: float) -> bool:
-    return not 1 / 3 <= place <= 2 / 3
+def _is_outside(places: Floats) -> Flags:
+    return np.asarray(np.abs(places - 0.5) > 1 / 6 + 1e-9)  # a value on its limit is inside
+
+
+def _thinned(indices: Ints) -> list[int]:
+    """Drawn by lot, since every other value could be the same side of a pair."""
+    return list(np.random.default_rng(0).permutation(indices)[:_MOST_POINTS])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 
 import xlsxwriter
@@ -9,7 +10,8 @@ import xlsxwriter
 from hemlight.station.entries import Inspection
 
 Value = str | float | None
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@])""")
+"""Where one could start. In much of the world, Excel splits a CSV file's lines at semicolons."""
 
 
 def as_csv(inspections: Sequence[Inspection]) -> bytes:
@@ -58,6 +60,7 @@ def _row(inspection: Inspection) -> dict[str, Value]:
         "simulated": "yes" if terms.simulated else "",
         "waived": "; ".join(terms.waived),
         "model": terms.model,
+        "update": terms.update,
         "calibration": terms.calibration,
         "smoothness": findings.grade.grade if findings.grade else None,
         "smoothness limit": terms.lowest_grade,
@@ -73,4 +76,4 @@ def _row(inspection: Inspection) -> dict[str, Value]:
 
 def _defused(value: Value) -> Value:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value
