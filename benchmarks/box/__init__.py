@@ -1,1 +1,1 @@
-"""The box on its simulated rig: `line` for verdicts, `latency` for speed, `endurance` for wear."""
+"""On the simulated rig: verdicts on the `line`, `latency`, `speed`, `kills` and a `soak`."""

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.box.sites import FULL_SIZE, commission
 from hemlight.simulator.rig.apart import RunningBox
-from hemlight.simulator.rig.box import BARCODE, CONFIGURATION, SimulatedBox
+from hemlight.simulator.rig.box import BARCODE, CONFIGURATION
 from hemlight.simulator.rig.line import Line
 from hemlight.simulator.rig.world import Scene, Shirt
 from hemlight.station.records import Records
 
-ARM = CONFIGURATION.read_text().replace("2304, 1296", "4608, 2592") + "[screen]\nport = 0\n"
-ARM = ARM.replace("pedal = 4", "pedal = 4\nautomatic = false")
+ARM = FULL_SIZE.replace("pedal = 4", "pedal = 4\nautomatic = false")
 STRIPS = (
     ARM[: ARM.index("[light.arm]")] + "strips = [13, 16, 19, 20]\n" + ARM[ARM.index("[board]") :]
 )
@@ -70,11 +70,10 @@ def freeze_to_dark_s(box: RunningBox, records: Records) -> list[float]:
 
 def run_case(name: str, count: int, folder: Path) -> None:
     (configuration, line), rng = CASES[name], np.random.default_rng(1000)
-    with contextlib.closing(SimulatedBox(folder, configuration.replace("false", "true"))) as new:
-        new.commission(line, rng)
+    commission(folder, configuration.replace("false", "true"), line, rng)
     (folder / CONFIGURATION.name).write_text(configuration)
     with (
-        contextlib.closing(RunningBox(folder)) as box,
+        contextlib.closing(RunningBox(folder).start()) as box,
         contextlib.closing(Records(folder / "records.db", read_only=True)) as records,
     ):
         box.scan(BARCODE)

@@ -30,6 +30,7 @@ def run(arguments: argparse.Namespace) -> Status:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     folder = data_folder(arguments)
     settings, rig = open_rig(arguments)
+    host.keep_heap_lean()
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())

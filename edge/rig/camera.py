@@ -44,9 +44,15 @@ class Camera:
         self._has_failed = False
         self._samples: deque[bytes] = deque(maxlen=2 * _BUFFERS)
 
+    @property
+    def buffers_mb(self) -> float:
+        return _BUFFERS * 3 * math.prod(self.size) / 1e6
+
     def open(self) -> None:
-        # Not at the fault itself: picamera2 leaks its buffers if an array still points into one.
+        # Not at the fault itself: picamera2 leaks all its buffers if it is closed while an array
+        # points into one, as those in the fault's traceback do.
         if self._has_failed:
+            gc.collect()
             self.close()
         if self._device is None:
             with self._as_faults():
@@ -73,7 +79,6 @@ class Camera:
     def close(self) -> None:
         device, self._device, self._has_failed = self._device, None, False
         if device:
-            gc.collect()  # an error's traceback may be all that still points into a buffer
             # In this order, or the other two would queue for ever behind a capture that timed out.
             for call in (device.cancel_all_and_flush, device.stop, device.close):
                 with contextlib.suppress(RuntimeError, OSError):

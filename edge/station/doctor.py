@@ -73,10 +73,11 @@ class Doctor:
                 yield Finding(part, "FAILED", f"{error}. To fix it: {remedy}.")
 
     def _disk(self) -> str:
+        self._station.shift.records.check()
         self._station.shift.records.remember("tested", timestamp())
         if (free_mb := shutil.disk_usage(self._station.folder.root).free / 1e6) < SPARE_MB:
             raise HemlightError(f"only {free_mb:.0f} MB are free")
-        return f"the records can be written, and {free_mb:.0f} MB are free"
+        return f"the records are sound and can be written, and {free_mb:.0f} MB are free"
 
     def _models(self) -> str:
         if self._station.styles.unreadable:

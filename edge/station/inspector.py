@@ -51,7 +51,7 @@ class Inspector:
     def sweeps(self, style: Style) -> bool:
         return style.lowest_grade is not None and bool(self.rig.light.angles)
 
-    def terms(self, style: Style, size: str, simulated: bool) -> Terms:
+    def terms(self, style: Style, size: str, simulated: bool, update: str) -> Terms:
         model = self.models.name_for(style)
         return Terms(
             style=style.name,
@@ -68,12 +68,13 @@ class Inspector:
             calibration=self.view.name,
             software=_SOFTWARE,
             simulated=simulated,
+            update=update,
         )
 
     def inspect(self, style: Style, picture: Image, sight: Sight) -> Look:
-        measurement = self._measure(style, picture)
+        measurement = self.measure(style, picture)
         release = style.release_with(self.models.name_for(style))
-        measures = corrected(measurement.measures, release.biases if release else {})
+        measures = corrected(measurement, release.biases if release else {})
         look = Look(
             Findings(measures, mislaid=tuple(measurement.reasons)), measurement, None, sight
         )
@@ -101,7 +102,7 @@ class Inspector:
         self.rig.sweep(self.view.window, take)
         return sweep
 
-    def _measure(self, style: Style, picture: Image) -> Measurement:
+    def measure(self, style: Style, picture: Image) -> Measurement:
         if style.is_only_graded:
             return Measurement(style.type, None, [])
         return measure(

@@ -1,10 +1,13 @@
 """The inspection loop: watch the table, and inspect what is laid on it."""
 
+import traceback
+
 from hemlight.arrays import Image
 from hemlight.rig.camera import Frame
 from hemlight.rig.faults import FaultError, StuckError, blamed_on
 from hemlight.station import host
 from hemlight.station.damage import Audit
+from hemlight.station.desk import to_tape
 from hemlight.station.entries import Purpose
 from hemlight.station.prompts import WANTS_TEMPLATE, next_step, refuses, waits_for_arm, wanted
 from hemlight.station.recovery import Recovery
@@ -26,13 +29,14 @@ class Loop:
         self._station.errands.run()
         try:
             if not self._recovery.rests():
+                self._station.updates.tend()
                 self._work()
         except StuckError:
             raise
         except FaultError as fault:
             self._recovery.stop(fault)
         except Exception as error:  # whatever it was, the line must see a fault and not a pass
-            log.exception("unexpected error")
+            log.error("%s", traceback.format_exc())
             self._recovery.stop(FaultError("software", f"{type(error).__name__}: {error}"))
 
     def _work(self) -> None:
@@ -49,7 +53,8 @@ class Loop:
             is_ready = want in WANTS_TEMPLATE or not (want or waits_for_arm(station))
             if is_ready and cycle.fires(sight, station.rig.status.pedal_at):
                 station.show("busy", "busy")
-                (self._check_template if want else self._inspect)(frame.pixels, sight)
+                take = station.teaching.take if station.teaching.name else self._inspect
+                (self._check_template if want else take)(frame.pixels, sight)
                 want, sight = wanted(station), station.sight or sight
         is_refused = want and refuses(station, want, sight)
         station.show("fault" if is_refused else cycle.lamp, want or next_step(station, sight))
@@ -68,10 +73,13 @@ class Loop:
     def _inspect(self, picture: Image, sight: Sight) -> None:
         station, cycle, repeats = self._station, self._station.cycle, self._station.repeats
         assert station.choice
+        station.teaching.let_go()
         style, first = station.choice.style, cycle.first
         with blamed_on("model"):
-            terms = station.inspector.terms(style, station.choice.size, station.simulated)
-        look = station.inspector.inspect(style, picture, sight)
+            terms = station.inspector.terms(
+                style, station.choice.size, station.simulated, station.updates.in_service
+            )
+        look = station.updates.probation.inspect(style, picture, sight)
         purpose: Purpose = "production" if terms.release else "trial"
         if repeats is not None and len(repeats) < LAYINGS:
             purpose, first = "repeat", repeats[0].number if repeats else None
@@ -89,6 +97,8 @@ class Loop:
         with blamed_on("disk"):
             station.pictures.store(station.shift.records, wait=True)
         station.pictures.draw(inspection, picture, look)
+        if to_tape(inspection):
+            station.teaching.hold(inspection, picture, look)
 
     def _check_template(self, picture: Image, sight: Sight) -> None:
         station = self._station

@@ -12,7 +12,7 @@ from hemlight.errors import HemlightError
 
 FEWEST_SEEN = 3
 MOST_SHIFT_MM = 0.75
-_PATCH_PX = 48
+_SEARCH_PX, _PATCH_PX = 2000, 48
 _REACH_PX = 8
 _LIKENESS = 0.9
 
@@ -39,11 +39,12 @@ class Markers:
     def __init__(self, reference: Image, mm_per_px: float) -> None:
         settings = cv2.aruco.DetectorParameters()
         settings.minMarkerPerimeterRate = 0.02
-        outlines, ids, _ = cv2.aruco.ArucoDetector(table_markers(), settings).detectMarkers(
-            reference
-        )
+        # The search makes many copies of its picture, and needs to place a marker only roughly.
+        zoom = max(reference.shape[1] // _SEARCH_PX, 1)
+        small = cv2.resize(reference, None, fx=1 / zoom, fy=1 / zoom, interpolation=cv2.INTER_AREA)
+        outlines, ids, _ = cv2.aruco.ArucoDetector(table_markers(), settings).detectMarkers(small)
         found = [
-            outline.reshape(4, 2)
+            (outline.reshape(4, 2) + 0.5) * zoom - 0.5
             for outline, marker in zip(outlines, np.ravel(ids), strict=False)
             if marker in MARKER_IDS
         ]

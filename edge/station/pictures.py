@@ -1,4 +1,4 @@
-"""Each inspection's pictures: drawn beside the loop, and kept under a cap."""
+"""Each inspection's pictures: drawn and written beside the loop, and kept under a cap."""
 
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -43,6 +43,7 @@ class Pictures:
         self._folder, self._cap = folder, cap_mb * 1e6
         self._painter = ThreadPoolExecutor(1)
         self._pending: tuple[int, Future[dict[str, bytes]]] | None = None
+        self._writing: Future[None] | None = None
         self._stored: int | None = None
         self.newest = 0
         """The last inspection whose pictures can be fetched."""
@@ -53,18 +54,18 @@ class Pictures:
         self._pending = inspection.number, drawing
 
     def store(self, records: Records, *, wait: bool = False) -> None:
-        """Save what has been drawn."""
-        if self._pending is None or not (wait or self._pending[1].done()):
-            return
-        (number, drawing), self._pending = self._pending, None
-        files = drawing.result()
-        size = sum(map(len, files.values()))
-        self.make_room(records, size)
-        records.add_picture(number, size)  # first, so that a crash leaves no file uncounted
-        self._stored = (self._stored or 0) + size
-        for kind, content in files.items():
-            write_file(picture_path(self._folder, number, kind), content)
-        self.newest = number
+        """Count what has been drawn, and have it written. Raises what went wrong with either."""
+        if self._pending and (wait or self._pending[1].done()):
+            (number, drawing), self._pending = self._pending, None
+            files = drawing.result()
+            self._finish_writing()
+            size = sum(map(len, files.values()))
+            self.make_room(records, size)
+            records.add_picture(number, size)  # first, so that a crash leaves no file uncounted
+            self._stored = (self._stored or 0) + size
+            self._writing = self._painter.submit(self._write, number, files)
+        if self._writing and (wait or self._writing.done()):
+            self._finish_writing()
 
     def make_room(self, records: Records, needed: int = 0) -> None:
         if self._stored is None:
@@ -87,6 +88,16 @@ class Pictures:
 
     def close(self) -> None:
         self._painter.shutdown()
+
+    def _write(self, number: int, files: dict[str, bytes]) -> None:
+        for kind, content in files.items():
+            write_file(picture_path(self._folder, number, kind), content)
+        self.newest = number
+
+    def _finish_writing(self) -> None:
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
 
 
 def _drawn(photo: Image, shown: Measurement, grading: Grading | None) -> dict[str, bytes]:

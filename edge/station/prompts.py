@@ -16,6 +16,8 @@ def wanted(station: Station) -> Want | None:
         return "sign_in"
     if shift.check_is_due(view.name):
         return "check_failed" if shift.check and not shift.check.passed else "lay_template"
+    if station.teaching.name:
+        return None
     if not shift.lot:
         return "open_lot"
     return None if station.choice else "choose_style"

@@ -23,6 +23,8 @@ from hemlight.station.site import Folder, Models, View
 from hemlight.station.state import Choice, Prompt, State
 from hemlight.station.styles import Styles
 from hemlight.station.table import Sight
+from hemlight.station.teaching import Teaching
+from hemlight.station.updates.updater import Updater
 
 log = logging.getLogger("hemlight")
 
@@ -47,6 +49,7 @@ class Station:
         """For the screen, by what they are about."""
         self.retry_at = 0.0
         """After a fault, the loop rests until then."""
+        self.teaching, self.updates = Teaching(self), Updater(self)
 
     # Each of these is loaded when first needed, and again after `reload`.
 
@@ -75,6 +78,7 @@ class Station:
         self.retry_at = 0.0
 
     def choose(self, choice: Choice | None) -> None:
+        self.teaching.stop()
         if choice != self.choice:
             self.cycle.lamp, self.repeats = "off", None
         if not (choice and self.last and choice.style.name == self.last[1].name):
@@ -127,6 +131,8 @@ class Station:
             self.show("busy", "busy")
 
     def close(self) -> None:
+        self.updates.close()
+        self.teaching.close()
         with contextlib.suppress(FaultError):
             self.rig.show("off")
         with contextlib.suppress(HemlightError, OSError):

@@ -69,6 +69,22 @@ def test_an_exposure_that_did_not_hold_is_a_fault(rig, monkeypatch):
         pass
 
 
+def test_a_frozen_camera_that_passes_its_buffers_round_is_caught_and_reopens_with_no_leak(
+    rig, world
+):
+    def look():
+        with rig.frame():
+            pass
+
+    for _ in range(6):
+        look()
+    world.camera_freezes = True
+    with pytest.raises(FaultError, match="the same frames"):
+        look()
+    world.camera_freezes = False
+    look()
+
+
 def test_a_driver_that_never_returns_is_left_behind(rig, library, monkeypatch):
     rig.camera.open()
     never = threading.Event()

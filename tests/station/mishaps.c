@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -43,7 +44,8 @@ int open64(const char *path, int flags, ...) {
     va_start(rest, flags);
     mode_t mode = va_arg(rest, mode_t);
     va_end(rest);
-    if (mishaps->disk_errno == EROFS && (flags & O_ACCMODE) != O_RDONLY) {
+    if (mishaps->disk_errno == EROFS && (flags & O_ACCMODE) != O_RDONLY &&
+        !strstr(path, "/world")) { /* which is the simulated rig, and not on the disk */
         errno = EROFS;
         return -1;
     }

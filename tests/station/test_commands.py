@@ -78,6 +78,12 @@ def test_the_configuration_reads_however_an_editor_saved_it(tmp_path, encoding):
     assert read_settings(tmp_path / "box.toml") == read_settings(EXAMPLE)
 
 
+@pytest.mark.parametrize(("usual", "pasted"), [(" ", "\N{NO-BREAK SPACE}"), ("\n", "\r")])
+def test_the_configuration_reads_when_pasted_from_a_page(tmp_path, usual, pasted):
+    (tmp_path / "box.toml").write_bytes(EXAMPLE.read_text().replace(usual, pasted).encode())
+    assert read_settings(tmp_path / "box.toml") == read_settings(EXAMPLE)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

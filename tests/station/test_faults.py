@@ -113,6 +113,13 @@ def test_no_verdict_shows_until_the_disk_can_take_it(running, error):
         running.gives("pass")
 
 
+def test_a_box_that_starts_on_a_read_only_disk_says_so(stopped):
+    stopped.suffer(disk_errno=errno.EROFS)
+    stopped.start().stops_with("Cannot save: call the supervisor")
+    stopped.suffer()
+    stopped.judges(GOOD, "pass")
+
+
 def test_a_little_more_room_light_changes_no_length(running):
     usual = running.judges(GOOD, "pass").findings.measures["chest"].value_mm
     running.world.room_light = 0.3

@@ -1,10 +1,12 @@
 """The real `hemlight run` among its neighbours: systemd, the scanner and the network."""
 
 import contextlib
+import json
 import os
 import re
 import shutil
 import socket
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -68,6 +70,17 @@ def test_it_opens_no_connection_of_its_own_from_start_to_end(stopped):
     (listener,) = [line for line in lines if "sa_family=AF_INET" in line]
     assert re.search(r'bind\(.*"127\.0\.0\.1"', listener)
     assert len([line for line in lines if "socket(AF_INET" in line]) == 1
+
+
+def test_the_benchmark_times_the_box_and_leaves_no_record_or_lamp(stopped):
+    before = stopped.records(), stopped.times_lit("amber")
+    command = ["benchmark" if word == "run" else word for word in stopped.command]
+    with stopped.never_green():
+        figures = json.loads(subprocess.check_output([*command, "--count", "1", "--json"]))
+    assert figures["simulated"]
+    assert all(figures[work]["median_s"] > 0 for work in ("size", "size_and_smoothness"))
+    assert (stopped.records(), stopped.times_lit("amber")) == before
+    assert not list(stopped.folder.glob(".*"))
 
 
 def test_a_request_past_its_limits_is_refused_before_it_is_read(running):

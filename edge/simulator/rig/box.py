@@ -70,7 +70,7 @@ class SimulatedBox:
         self.office.open_lot("Lot 1")
         self.desk.scan(BARCODE)
 
-    def install(self) -> None:
+    def install(self, replicas: bool = True) -> None:
         """The calibration is the true camera's, with the usual guess at a garment's thickness."""
         camera = true_camera(self.settings.camera.size).with_edge_height(*EDGE_HEIGHT_MM)
         write_calibration(self.station.folder.calibration, camera)
@@ -79,7 +79,7 @@ class SimulatedBox:
         if self.settings.light.angles:
             self.world.lay(Scene("sheet"))
             self.set_up.flat_field()
-            for seed, grade in enumerate(REPLICAS):
+            for seed, grade in enumerate(REPLICAS if replicas else ()):
                 self.world.lay(Scene("replica", seed, grade))
                 self.set_up.replica(grade)
         self.worker.clear(0.3)

@@ -44,6 +44,7 @@ class _Libcamera:
     clock: Clock
     tuning: Settings | None = None
     """What it started with, while it runs."""
+    has_leaked: bool = False
 
 
 class CompletedRequest:
@@ -150,6 +151,8 @@ class Picamera2:
             raise MisuseError("the picture is not locked")
         if camera_config["raw"] is not None:
             raise MisuseError("raw buffers that nobody reads would take the camera's memory")
+        if self._libcamera.has_leaked:
+            raise MisuseError("it was closed while an array pointed into a buffer, and leaked them")
         self._free = deque(range(camera_config["buffer_count"]))
         wanted = camera_config["sensor"]["output_size"]
         mode = min(MODES, key=lambda size: math.dist(size, wanted))
@@ -191,9 +194,8 @@ class Picamera2:
         self._started_at = None
 
     def close(self) -> None:
-        if self._lent:
-            raise MisuseError("a buffer is still in use as an array, so all of them would leak")
         self.stop()
+        self._libcamera.has_leaked |= bool(self._lent)
         self._libcamera.tuning = None
 
     @classmethod
