@@ -63,6 +63,11 @@ def _decoded(photo: PIL.Image.Image, content: bytes) -> Image:
         except ValueError as error:
             if _LOST_PIXELS.search(str(error)):
                 raise
+    elif photo.format == "PNG" and photo.mode == "RGB" and not photo.has_transparency_data:
+        # In under half of Pillow's memory, which matters for the box's own empty table.
+        if (decoded := cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)) is None:
+            raise ValueError("its pixels cannot be decoded")
+        return decoded
     PIL.ImageOps.exif_transpose(photo, in_place=True)
     return _as_bgr(photo)
 
