@@ -67,16 +67,22 @@ class Rig:
         self.tend_arm()
         self._arrive()
 
+    @contextlib.contextmanager
+    def raking(self) -> Iterator[None]:
+        """Switch to a sweep's first light, so that it settles and is exposed during other work."""
+        self._order(lighting=self._positions[0])
+        try:
+            yield
+        finally:
+            self._order(lighting="top")
+
     def sweep(self, window: Window, take: Callable[[float | None, Image], None]) -> None:
         """Hand `take` a window's picture for each angle of the light, and for None with it off.
 
         `take` runs while the arm moves on. The sweep ends on a switch, which proves the angles.
         """
-        positions = list(range(len(self.light.angles)))
-        if self.status.position:
-            positions.reverse()
-        dark = None
-        try:
+        positions, dark = self._positions, None
+        with self.raking():
             for position, following in zip(positions, [*positions[1:], None], strict=True):
                 lit = self._picture(position, window)
                 if following is None:
@@ -92,8 +98,6 @@ class Rig:
                     raise FaultError("strip", f"no light came from {angle:g} degrees")
                 take(self.light.angles[position], lit)
                 self._arrive()
-        finally:
-            self._order(lighting="top")
 
     def test_lights(self) -> None:
         """Sweep over the middle of the table, whatever lies there."""
@@ -104,6 +108,11 @@ class Rig:
     def close(self) -> None:
         self._pins.close()
         self.camera.close()
+
+    @property
+    def _positions(self) -> list[int]:
+        """In the order of the next sweep, which starts from where the arm is."""
+        return sorted(range(len(self.light.angles)), reverse=bool(self.status.position))
 
     @property
     def _ends_on_a_switch(self) -> bool:

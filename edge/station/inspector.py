@@ -72,19 +72,17 @@ class Inspector:
         )
 
     def inspect(self, style: Style, picture: Image, sight: Sight) -> Look:
-        measurement = self.measure(style, picture)
-        release = style.release_with(self.models.name_for(style))
-        measures = corrected(measurement, release.biases if release else {})
-        look = Look(
-            Findings(measures, mislaid=tuple(measurement.reasons)), measurement, None, sight
-        )
-        if measurement.reasons or not self.sweeps(style):
-            return look
-        look = self._graded(look)
+        if not self.sweeps(style):
+            return self._measured(style, picture, sight)
+        with self.rig.raking():
+            look = self._measured(style, picture, sight)
+            if look.findings.mislaid:
+                return look
+            look = self._graded(look)
         with self.rig.frame() as frame:
             after = self.view.table.look(frame)
         if after.change_since(sight) > _MOST_CHANGE:
-            return Look(Findings(mislaid=(MOVED,)), measurement, None, after)
+            return Look(Findings(mislaid=(MOVED,)), look.measurement, None, after)
         return replace(look, sight=after)
 
     def sweep(self, mask: Image, lit: Lit | None = None) -> Sweep:
@@ -112,6 +110,13 @@ class Inspector:
             model=self.models.garment_for(style),
             empty_table=self.view.empty,
         )
+
+    def _measured(self, style: Style, picture: Image, sight: Sight) -> Look:
+        measurement = self.measure(style, picture)
+        release = style.release_with(self.models.name_for(style))
+        measures = corrected(measurement, release.biases if release else {})
+        findings = Findings(measures, mislaid=tuple(measurement.reasons))
+        return Look(findings, measurement, None, sight)
 
     def _outline(self, measurement: Measurement, sight: Sight) -> Points:
         """As measured or, for cloth that was not, roughly as it shows on the thumbnail."""

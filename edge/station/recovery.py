@@ -34,6 +34,8 @@ class Recovery:
             self._rest_s = FIRST_REST_S
         station.state = replace(station.state, signal="fault", fault=kept)
         station.cycle.lamp = "off"
+        if station.last and station.last[0].lamp == "pass":
+            station.last = None  # the garment may be swapped unseen
         self._unproven.add(fault.trouble)
         self._records_are_damaged |= isinstance(fault, DamagedError)
         with contextlib.suppress(FaultError):

@@ -79,6 +79,7 @@ def test_a_frozen_picture_of_a_good_garment_does_not_pass_the_next(running):
     with running.never_green():
         running.world.camera_freezes = False
         running.says("take_off")
+        assert running.screen["last"] is None
         running.judges(BAD, "fail")
 
 

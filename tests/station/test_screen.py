@@ -33,6 +33,7 @@ def keep_running(box):
         box.station.reload("shift")
         box.time.paced = True
         thread.start()
+        box.station.errands.ask(lambda: box.station.shift).result()
 
     thread = threading.Thread(target=loop)
     yield started
@@ -148,10 +149,14 @@ def test_an_overrule_stands_beside_the_original_and_names_stay_text(box, shirt, 
     page.shot("recall")
 
 
-def test_a_page_that_loses_the_box_shows_no_pass(box, shirt, visit):
+def test_a_pass_fades_with_its_lamp_and_goes_when_the_page_loses_the_box(box, shirt, visit):
     box.inspect(shirt)
     page = visit()
     expect(page.locator("#banner.pass")).to_be_visible()
+    expect(page.locator("#inspection")).to_have_css("filter", "none")
+    box.world.lay(Scene(Shirt(dye="navy")))
+    expect(page.locator("#inspection")).to_have_css("filter", "grayscale(1)")
+    page.shot("past")
     page.route("**/state", lambda route: route.abort())
     expect(page.locator("#banner.fault")).to_have_text("The box is not running")
     expect(page.locator(".pass:not(footer *)")).to_have_count(0)
