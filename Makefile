@@ -4,7 +4,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # cython-lint finds pycodestyle on the path.
 lint: export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo install starter test lint types clean
+.PHONY: demo install starter test speed lint types clean
 
 install: .venv/installed
 
@@ -16,8 +16,13 @@ install: .venv/installed
 demo: install
 	$(BIN)/hemlight demo
 
+# One thread for each process. Whole files go to one process, so that their fixtures are made once.
 test: install
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+
+speed: install
+	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
+	$(BIN)/python -m benchmarks.speed
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,5 @@
 """The other commands on simulated input, as whole processes, by the clock."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from hemlight.simulator.board import held_up, lying_on_table, photograph
 from hemlight.smoothness.grades import REPLICAS
 
 SCALE = f"--mm-per-px={SPECIMEN_MM / 1024}"
-FLOOR = "Python importing OpenCV", [sys.executable, "-c", "import cv2"]
 CHART = [["Measure (cm)", "Tolerance", "S", "M", "L"], ["Chest", 1.3, 48, 52, 56]]
 LONG_CHART_ROWS = 1000
 
@@ -25,16 +23,16 @@ LONG_CHART_ROWS = 1000
 def rows(bench: Bench) -> Iterator[Row]:
     rng, scratch = np.random.default_rng(2035), bench.scratch
     for name, command in _quick_commands(scratch, rng):
-        yield process_row(name, command, *FLOOR, turns=3)
+        yield process_row(name, command, turns=3)
     box = scratch / "box"
     demo = ["demo", "--json", "--count=0", "--keep", box]
     yield process_row("`demo`, setting up its box and a trial of ten", demo, turns=1)
     style = ["style", "tee", "--type=tshirt", "--chart", scratch / "short.xlsx", "--data", box]
-    yield process_row("`style`", style, *FLOOR, turns=3)
+    yield process_row("`style`", style, turns=3)
     yield process_row("`doctor`, on the simulated box", ["doctor", "--simulate", box], turns=1)
     aprons = write_aprons(scratch / "aprons", 15, rng)
-    evaluate = ["evaluate", aprons, "--folds=3", "--out", scratch / "report.html"]
-    yield process_row("`evaluate`, 15 garments in three folds", evaluate, turns=1)
+    evaluate = ["evaluate", aprons, "--folds=2", "--out", scratch / "report.html"]
+    yield process_row("`evaluate`, 15 garments in two folds", evaluate, turns=1)
 
 
 def _quick_commands(scratch: Path, rng: Generator) -> Iterator[tuple[str, Command]]:
@@ -52,7 +50,7 @@ def _quick_commands(scratch: Path, rng: Generator) -> Iterator[tuple[str, Comman
         for grade in REPLICAS
     ]
     yield "`grade`, four 1024x1024 PNG files", ["grade", replicas[2], SCALE]
-    yield "`grade`, 60 such specimens", ["grade", *replicas * 10, SCALE]
+    yield "`grade`, 24 such specimens", ["grade", *replicas * 4, SCALE]
     yield "`flat-field`, four such files", ["flat-field", replicas[-1], *out]
     yield "`anchor`, six such replicas", ["anchor", scratch / "replicas", SCALE, *out]
 
