@@ -10,12 +10,12 @@ from hemlight.station.records import DamagedError, Records
 
 
 class Audit:
-    """Reads the whole database beside the loop, since a year's records take a Pi minutes."""
+    """Reads the whole database beside the loop, since a year's records are gigabytes."""
 
     def __init__(self, database: Path) -> None:
         self._database = database
         self._reader: threading.Thread | None = None
-        self._damage: list[DamagedError] = []
+        self._found: list[tuple[DamagedError, os.stat_result]] = []
 
     def start(self) -> None:
         if not (self._reader and self._reader.is_alive()):
@@ -23,9 +23,11 @@ class Audit:
             self._reader.start()
 
     def report(self) -> None:
-        """Raise what it has found, once."""
-        if self._damage:
-            raise self._damage.pop()
+        """Raise what it has found, once, unless that file has been set aside meanwhile."""
+        if self._found:
+            damage, file = self._found.pop()
+            if self._database.exists() and os.path.samestat(file, self._database.stat()):
+                raise damage
 
     def _read(self) -> None:
         # The loop meets any other trouble for itself, and damage that keeps the file from opening.
@@ -37,8 +39,7 @@ class Audit:
             try:
                 records.check()
             except DamagedError as damage:
-                if os.path.samestat(file, self._database.stat()):  # not set aside meanwhile
-                    self._damage.append(damage)
+                self._found.append((damage, file))
 
 
 def set_aside(database: Path) -> Path:

@@ -6,6 +6,7 @@ import sqlite3
 import pytest
 from msgspec.structs import replace
 
+from hemlight.cli import main
 from hemlight.errors import HemlightError
 from hemlight.simulator.rig.box import BARCODE
 from hemlight.simulator.rig.world import Scene
@@ -66,6 +67,8 @@ def test_damaged_records_are_set_aside_and_no_number_is_used_again(start, folder
     assert box.worker.wait(600, lambda: box.station.state.warnings)
     assert "damaged-1" in box.station.state.warnings[0]
     assert b"?" * 4096 in (folder / "damaged-1" / "records.db").read_bytes()
+    report = ["report", "--lot", "Trial", "--out", str(folder / "trial.csv"), "--data"]
+    assert main([*report, str(folder / "damaged-1")]) == (2 if table == "sqlite_master" else 0)
     box.start_shift()
     box.office.open_lot("Lot 1")
     box.desk.scan(BARCODE)

@@ -149,6 +149,21 @@ def test_an_overrule_stands_beside_the_original_and_names_stay_text(box, shirt, 
     page.shot("recall")
 
 
+def test_a_charts_text_and_scanned_names_stay_text(box, visit):
+    markup = "<img src=x>"
+    chart = f"POM (cm),Tol,M\nChest,1,50\n{markup} row,1,7\n"
+    (box.folder / "usb" / f"{markup}.csv").write_text(chart)
+    for barcode in (f"OP:{markup} operator", f"LOT:{markup} lot"):
+        box.desk.scan(barcode)
+    page = visit()
+    expect(page.locator("footer")).to_contain_text(f"{markup} operator{markup} lot")
+    as_supervisor(page, "Styles", "Load a chart from USB", f"{markup}.csv")
+    type_in(page, "")
+    touch(page, "tshirt")
+    expect(page.locator("#panel")).to_contain_text(f"{markup} row")
+    expect(page.locator("img")).to_have_count(0)
+
+
 def test_a_pass_fades_with_its_lamp_and_goes_when_the_page_loses_the_box(box, shirt, visit):
     box.inspect(shirt)
     page = visit()
