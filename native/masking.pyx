@@ -125,12 +125,11 @@ cdef wide_void pattern_row(
 
 cdef wide_void contrast_row(const float* detail, float* masking, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t x
-    cdef float contrast, plain
+    cdef float contrast, power, plain
     for x in range(width):
         contrast = fabsf(detail[x + 1]) + <float>1e-9
-        plain = <float>(0.115 * 16) * exp2_of(<float>2.4 * log2_of(contrast)) / (
-            contrast * contrast + <float>(26 * 26)
-        )
+        power = min(<float>2.4 * log2_of(contrast), <float>127)
+        plain = <float>(0.115 * 16) * exp2_of(power) / (contrast * contrast + <float>(26 * 26))
         masking[x] = masking[x] if masking[x] > plain else plain
 
 

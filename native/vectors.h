@@ -2,11 +2,16 @@
  *
  * A function that returns `wide_void` is compiled once for each x86 vector width, and the loader
  * picks the widest that the machine has. NEON is the baseline on 64-bit ARM and needs no choice.
+ * `.ci/neon.py` checks that each such function is vector code there.
  */
 #include <stdlib.h>
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__)
+#if defined(__x86_64__) && defined(__GLIBC__)
 #define wide_void __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) void
+#else
+#define wide_void __attribute__((noinline)) void
+#endif
 /* For a tile of sums in registers, which GCC's unroll-and-jam would spill to memory. */
 #define tiled_void __attribute__((optimize("no-loop-unroll-and-jam"))) wide_void
 #else
