@@ -27,7 +27,7 @@ def make_samples(folder: Path) -> None:
     rng = np.random.default_rng(0)
     for name in starter_types():
         scene = photograph(lay_garment(name, rng), rng)
-        write_photo(folder / f"{name}.png", scene.frame)
+        write_photo(folder / f"{name}.jpg", scene.frame)
         write_calibration(folder / f"{name}.json", scene.calibration)
     for dye, grade in CLOTHS.items():
         heights = wrinkle_heights(grade, "laundered", (400, 400), MM_PER_PX, rng)
@@ -39,7 +39,7 @@ def readings(folder: Path) -> dict[str, dict[str, list]]:
     found = {}
     for name in starter_types():
         calibration = hemlight.read_calibration(folder / f"{name}.json")
-        garment = hemlight.measure(read_photo(folder / f"{name}.png"), calibration=calibration)
+        garment = hemlight.measure(read_photo(folder / f"{name}.jpg"), calibration=calibration)
         found[name] = {
             "exact": [garment.type, garment.reasons],
             "px": np.ravel(list(garment.landmarks.values())).tolist(),
