@@ -39,7 +39,7 @@ def main() -> None:
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part named {min(unknown)}")
 
-    for folder in ("edge", "native", "training"):  # as pip does, or each process would compile them
+    for folder in ("edge", "native", "training"):  # as pip does, or each process compiles them
         compileall.compile_dir(ROOT / folder, quiet=1)
     print(
         f"{os.cpu_count()} cores of {platform.machine()}, Python {platform.python_version()}, "

@@ -79,9 +79,10 @@ def read_sheets(path: Path, least_columns: int = 3) -> list[Sheet]:
 
 def plain(text: str) -> str:
     """Text with one spelling for what looks alike: `20½”` becomes `20 1/2"`."""
-    spaced = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞]|[¹²³⁴-⁹])", " ", text)
-    translated = unicodedata.normalize("NFKC", spaced).translate(_PLAIN_MARKS)
-    return " ".join(translated.replace("''", '"').split())
+    if not text.isascii():
+        spaced = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞]|[¹²³⁴-⁹])", " ", text)
+        text = unicodedata.normalize("NFKC", spaced).translate(_PLAIN_MARKS)
+    return " ".join(text.replace("''", '"').split())
 
 
 def as_text(content: bytes) -> str:
@@ -115,7 +116,7 @@ def _lines(grid: Grid) -> list[Line]:
     lines: list[Line] = []
     for index, row in grid:
         padded = [*row, *[""] * (width - len(row))]
-        line = [Cell(text and plain(text), index, column) for column, text in enumerate(padded)]
+        line = [Cell(plain(text), index, column) for column, text in enumerate(padded)]
         if long := next((cell for cell in line if len(cell.text) > MAX_CELL_CHARACTERS), None):
             raise long.error(f"is longer than the limit of {MAX_CELL_CHARACTERS} characters")
         lines.append(line)
