@@ -1,4 +1,4 @@
-"""Updating the real `hemlight run` on the simulated rig, and killing it at each step. Linux only."""
+"""Updating the real `hemlight run` on the simulated rig, and killing it at each step."""
 
 import argparse
 import contextlib
@@ -61,7 +61,7 @@ def time_pushes(folder: Path, updates: list[bytes]) -> None:
             pauses_s.append(pause_s)
     print(
         f"{len(updates)} pushes of {len(updates[0]) / 1000:.0f} KB: in service after a median "
-        f"{statistics.median(times_s):.1f} s; the longest wait for the loop was {max(pauses_s):.2f} s"
+        f"{statistics.median(times_s):.1f} s; the loop's longest pause was {max(pauses_s):.2f} s"
     )
 
 

@@ -25,6 +25,11 @@ def style(name="Polo", chest_mm=500.0, **fields):
     return Style(**{"name": name, "type": "tshirt", "chart": chart} | fields)
 
 
+def files(folder):
+    paths = [*folder.glob("*.zip"), *folder.glob("styles/*.json")]
+    return {path.name: path.read_bytes() for path in paths}
+
+
 def bundle(path, model=None, *styles, **sections):
     write_bundle(path, sections | ({"garment": model.members()} if model else {}))
     for one in styles:

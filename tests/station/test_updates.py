@@ -2,10 +2,12 @@
 
 import contextlib
 import errno
+import io
 import itertools
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import numpy as np
@@ -26,7 +28,7 @@ from hemlight.spec.style import Release
 from hemlight.spec.trial import Bias
 from hemlight.station import inspector
 from hemlight.station.site import Folder
-from hemlight.station.updates import intake, ledger, probation, updater
+from hemlight.station.updates import gate, intake, ledger, probation, updater
 from hemlight.station.updates.keys import Keys
 from hemlight.station.updates.ledger import read_page
 from hemlight.station.updates.messages import UNDER_WAY
@@ -34,7 +36,7 @@ from hemlight.station.updates.vetting import FORMATS, vet
 from hemlight.training.boxes.signing import sendable
 from hemlight.training.boxes.workstation import Workstation
 from tests.model.test_bundle import archive
-from tests.station.pushing import bundle, style, tshirts
+from tests.station.pushing import bundle, files, style, tshirts
 
 TICKETS = itertools.count()
 
@@ -94,11 +96,6 @@ def inspected(box, seed=0):
     return lamp, inspection
 
 
-def files(folder):
-    paths = [*folder.glob("*.zip"), *folder.glob("styles/*.json")]
-    return {path.name: path.read_bytes() for path in paths}
-
-
 def test_an_update_waits_for_a_clear_table_and_the_next_verdict_names_it(
     box, signed, longer, shirt
 ):
@@ -117,6 +114,18 @@ def test_an_update_waits_for_a_clear_table_and_the_next_verdict_names_it(
     assert after.findings.measures["chest"].value_mm == pytest.approx(read_mm + 9, abs=1)
     box.desk.scan("POLO")
     assert box.station.choice.style.name == "Polo"
+
+
+def test_the_workstation_is_told_that_the_table_is_not_clear(
+    box, signed, longer, shirt, monkeypatch
+):
+    monkeypatch.setattr(gate, "CLEAR_WITHIN_S", 0)
+    box.inspect(shirt)
+    with ThreadPoolExecutor(1) as sshd:
+        request, answer = io.BytesIO(signed(longer)), io.BytesIO()
+        served = sshd.submit(gate.serve, box.station.folder, "hemlight-1 push", request, answer)
+        assert box.worker.wait(1e5, served.done)
+    assert msgspec.json.decode(answer.getvalue())["event"]["outcome"] == "waiting"
 
 
 def test_each_bad_bundle_is_refused_by_name_while_inspection_goes_on(box, signed, longer, of):
@@ -323,7 +332,7 @@ def test_a_push_cures_a_damaged_model_and_a_damaged_ledger(start, folder, signed
     (folder / "updates" / "ledger.json").write_bytes(b"")
     box = start()
     assert box.station.state.fault.trouble == "model"
-    (folder / "updates" / "ledger.json").unlink()  # which the test's own reader would refuse
+    assert "begun again" in box.office.updates()["status"].warning
     assert push(box, signed(longer)).outcome == "in_service"
     box.worker.wait(1)
     assert inspected(box)[1].terms.update

@@ -19,7 +19,7 @@ _UNATTENDED = (
     "StrictHostKeyChecking=yes",
     "IdentitiesOnly=yes",
     "ConnectTimeout=10",
-    "ServerAliveInterval=5",
+    "ServerAliveInterval=20",  # sshd answers none while a busy box opens the session
     # What a user's configuration may ask for on other hosts
     "ControlPath=none",
     "ClearAllForwardings=yes",

@@ -19,7 +19,6 @@ from hemlight.station.updates.intake import VETTING_LIMIT_S
 from hemlight.station.updates.ledger import read_page
 from hemlight.station.updates.messages import (
     PROTOCOL,
-    UNDER_WAY,
     Event,
     Holdings,
     Status,
@@ -78,17 +77,27 @@ def _hand_over(folder: Folder, verb: str, content: bytes) -> Event:
     check_room(folder, 4 * len(content))
     request = folder.inbox / f"{secrets.token_hex(8)}.{verb}"
     write_file(request, content)
-    started, event = time.monotonic(), None
-    while (waited_s := time.monotonic() - started) < VETTING_LIMIT_S + TAKEN_WITHIN_S:
-        time.sleep(_POLL_S)
-        if waited_s > TAKEN_WITHIN_S and _withdrawn(request):
-            return Event("failed", "Hemlight is not running there, or is busy with another update")
-        with contextlib.suppress(HemlightError):  # the box will begin a damaged ledger again
-            event = {one.ticket: one for one in read_page(folder).events}.get(request.stem)
-        is_blocked = event and event.outcome == "waiting" and waited_s > CLEAR_WITHIN_S
-        if event and (is_blocked or event.outcome not in UNDER_WAY):
-            return event
+    event = _await(folder, request.stem, None, TAKEN_WITHIN_S)
+    if event is None and _withdrawn(request):
+        return Event("failed", "Hemlight is not running there, or is busy with another update")
+    for stage, limit_s in (
+        (None, 2),
+        ("checking", VETTING_LIMIT_S + 5),
+        ("waiting", CLEAR_WITHIN_S),
+    ):
+        event = _await(folder, request.stem, stage, limit_s)
     return event or Event("failed", "the box took the request, and gave no answer")
+
+
+def _await(folder: Folder, ticket: str, stage: str | None, limit_s: float) -> Event | None:
+    """The box's word on a request, once that is not at this stage or the time is up."""
+    event, limit = None, time.monotonic() + limit_s
+    while True:
+        with contextlib.suppress(HemlightError):  # the box will begin a damaged ledger again
+            event = {one.ticket: one for one in read_page(folder).events}.get(ticket)
+        if (event and event.outcome) != stage or time.monotonic() > limit:
+            return event
+        time.sleep(_POLL_S)
 
 
 def _withdrawn(request: Path) -> bool:

@@ -15,7 +15,8 @@ from hemlight.station.documents import parse_document, read_document, write_docu
 from hemlight.station.entries import timestamp
 from hemlight.station.site import Folder
 from hemlight.station.styles import digest
-from hemlight.station.updates.messages import Event
+from hemlight.station.updates.messages import UNDER_WAY, Event
+from hemlight.station.updates.parcel import PULL_PREFIX
 
 FORMAT = 1
 PROBATION_GARMENTS = 10
@@ -79,6 +80,16 @@ class Ledger:
         others = [one for one in self.page.events if not one.ticket or one.ticket != event.ticket]
         self.page.events = [*others, msgspec.structs.replace(event, at=timestamp())][-_MOST_EVENTS:]
         self.save()
+
+    def settle_leftovers(self) -> None:
+        """Of requests that were under way when the box last stopped."""
+        for event in [one for one in self.page.events if one.outcome in UNDER_WAY]:
+            detail = "the box stopped before it was done: try again"
+            self.log(Event("failed", detail, ticket=event.ticket))
+        for copy in self._folder.updates.glob(f"{PULL_PREFIX}*"):
+            shutil.rmtree(copy)
+        if self.page.warning:  # which may be of a damaged ledger, that others cannot read
+            self.save()
 
     def set_guard(self, guard: Event | None) -> None:
         if guard != self.page.guard:

@@ -17,6 +17,8 @@ from hemlight.station.pictures import SPARE_MB
 from hemlight.station.site import Folder
 from hemlight.station.updates.messages import BLOCKS, CONTENTS, STAMP, Contents, Holdings, blocks_of
 
+PULL_PREFIX = "pull-"
+
 
 def send_parcel(folder: Folder, held: Holdings, sink: BinaryIO) -> None:
     """Never the PINs or the keys."""
@@ -65,7 +67,7 @@ def _blocks_of_records(folder: Folder) -> Iterator[tuple[str, bytes]]:
         return
     check_room(folder, folder.records.stat().st_size)
     folder.updates.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="pull-", dir=folder.updates) as scratch:
+    with tempfile.TemporaryDirectory(prefix=PULL_PREFIX, dir=folder.updates) as scratch:
         copy, address = Path(scratch, "records.db"), f"{folder.records.resolve().as_uri()}?mode=ro"
         try:
             with (

@@ -16,7 +16,7 @@ from hemlight.station.documents import as_document
 from hemlight.station.styles import digest, file_name
 from hemlight.station.updates.intake import Vetting, on_sticks
 from hemlight.station.updates.ledger import Ledger
-from hemlight.station.updates.messages import STICK_UPDATE, UNDER_WAY, Event
+from hemlight.station.updates.messages import STICK_UPDATE, Event
 from hemlight.station.updates.probation import Probation
 from hemlight.station.updates.vetting import Case, Passed, Refused
 
@@ -104,9 +104,7 @@ class Updater:
     def _advance(self) -> None:
         if not self._has_started:
             self._has_started = True
-            for event in [one for one in self._ledger.page.events if one.outcome in UNDER_WAY]:
-                detail = "the box stopped before the switch, and is as it was: try again"
-                self._ledger.log(Event("failed", detail, ticket=event.ticket))
+            self._ledger.settle_leftovers()
         if self.probation.is_quiet and self._ledger.page.guard:
             self._ledger.set_guard(None)
         if (request := self._request) is None:
