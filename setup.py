@@ -32,6 +32,7 @@ setup(
         for name in (root, *(f"{root}.{child}" for child in find_packages(folder)))
     ],
     include_package_data=False,
+    options={"build_ext": {"parallel": True}},
     ext_modules=cythonize(
         kernels,
         build_dir="build/cython",

@@ -39,7 +39,7 @@ def test_a_new_box_is_set_up_from_the_board_and_then_reads_its_template(tmp_path
 
 
 def test_a_trial_shows_the_bias_and_its_release_takes_it_off(box, shirt, monkeypatch):
-    released_mm = box.inspect(shirt)[1].findings.measures["chest"].value_mm
+    assert box.inspect(shirt)[0] == "green"
     box.worker.clear(0.3)
     box.office.save_style(Draft("New", "tshirt", "chart.csv"))
     box.desk.choose("New", "M")
@@ -60,7 +60,12 @@ def test_a_trial_shows_the_bias_and_its_release_takes_it_off(box, shirt, monkeyp
     box.office.release("New")
     lamp, inspection = box.inspect(shirt)
     assert lamp == "green"
-    assert inspection.findings.measures["chest"].value_mm == pytest.approx(released_mm + 8, abs=0.3)
+    trial = box.station.shift.records.in_trial("New", inspection.terms.model)
+    first, *taped = [one.findings for one in trial if one is trial[0] or one.findings.tapes]
+    bias_mm = np.mean([one.measures["chest"].value_mm - one.tapes["chest"] for one in taped])
+    released_mm = inspection.findings.measures["chest"].value_mm
+    assert bias_mm == pytest.approx(-8, abs=2)
+    assert released_mm == pytest.approx(first.measures["chest"].value_mm - bias_mm, abs=0.3)
     assert inspection.terms.release.supervisor == "Supervisor"
 
 
