@@ -5,6 +5,7 @@ import numpy as np
 from libc.math cimport floor
 
 cdef extern from "vectors.h":
+    ctypedef void wide_void
     ctypedef void tiled_void
 
 cdef enum:
@@ -22,6 +23,8 @@ def light_on_grid(
     cdef Py_ssize_t height = picture.shape[0], width = picture.shape[1], count = taps.shape[0]
     if not (height and width and picture.shape[2] in (1, 3) and grid.shape[0] and grid.shape[1]):
         raise ValueError("the picture must be grey or BGR, and it and the grid must not be empty")
+    if not np.asarray(picture[0]).flags.c_contiguous:
+        raise ValueError("the picture's rows must each be contiguous")
     if light_of_level.shape[0] != 256 or count % 2 == 0:
         raise ValueError("there must be a light for each of 256 levels, and an odd count of taps")
     cdef Py_ssize_t radius = count // 2, x, y, k, top, ready = -radius
@@ -30,6 +33,7 @@ def light_on_grid(
     cdef float[::1] weights = np.empty(count + 1, np.float32)
     cdef float[::1] shares = np.empty(grid.shape[1], np.float32)
     cdef Py_ssize_t[::1] lefts = np.empty(grid.shape[1], np.intp)
+    cdef unsigned char[::1] levels = np.empty(width, np.uint8)
     cdef float* blurred
     cdef float share
     with nogil:
@@ -39,7 +43,7 @@ def light_on_grid(
             top = _source(y, grid.shape[0], height, &share)
             for k in range(max(ready, top - radius), top + radius + 2):
                 _light_row(
-                    picture, _mirrored(k, height), &light_of_level[0],
+                    picture, _mirrored(k, height), &light_of_level[0], &levels[0],
                     &rows[(k + radius) % (count + 1), 0],
                 )
             ready = top + radius + 2
@@ -84,14 +88,24 @@ cdef inline Py_ssize_t _mirrored(Py_ssize_t index, Py_ssize_t size) noexcept nog
 
 
 cdef void _light_row(
-    const unsigned char[:, :, :] picture, Py_ssize_t y, const float* light_of_level, float* light
+    const unsigned char[:, :, :] picture, Py_ssize_t y, const float* light_of_level,
+    unsigned char* room, float* light,
 ) noexcept nogil:
-    cdef Py_ssize_t x, step = picture.strides[1]
-    cdef Py_ssize_t channel = picture.strides[2] if picture.shape[2] == 3 else 0
-    cdef const unsigned char* pixel = &picture[y, 0, 0]
+    cdef Py_ssize_t x
+    cdef const unsigned char* levels = &picture[y, 0, 0]
+    if picture.shape[2] == 3:
+        _brightest(picture.shape[1], levels, room)
+        levels = room
     for x in range(picture.shape[1]):
-        light[x] = light_of_level[max(pixel[0], pixel[channel], pixel[2 * channel])]
-        pixel += step
+        light[x] = light_of_level[levels[x]]
+
+
+cdef wide_void _brightest(
+    Py_ssize_t width, const unsigned char* bgr, unsigned char* levels
+) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(width):
+        levels[x] = max(bgr[3 * x], bgr[3 * x + 1], bgr[3 * x + 2])
 
 
 cdef tiled_void _weigh(

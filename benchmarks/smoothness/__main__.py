@@ -12,6 +12,7 @@ PARTS = {
     "learning": learning.run,
     "colours": robustness.colours,
     "changes": robustness.changes,
+    "folds": robustness.folds,
     "replicas": robustness.replicas,
     "faults": robustness.faults,
     "rigs": robustness.rigs,

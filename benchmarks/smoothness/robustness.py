@@ -77,6 +77,31 @@ def changes(data, seed):
         print(f"  {name:28}{np.nanmean(sizes):6.2f}{np.nanmax(sizes):6.2f}{refused:9}")
 
 
+def folds(data, seed):
+    """Smooth, masked cloth with a packing fold, which must not pass where a crease would not."""
+    scenes = Scenes(data, seed, 8)
+    random, model, whole = scenes.random, scenes.anchored_model(), np.ones(SHAPE, bool)
+    y, x = (np.indices(SHAPE, np.float32) - SHAPE[0] / 2) * MM_PER_PX
+    rows = []
+    for _ in range(RELIEFS):
+        cloth = scenes.any_cloth(scenes.pick(DYES), GRADES[-2:])
+        turn, offset, height, width = random.uniform((0, -120, 0.6, 1), (np.pi, 120, 2, 3))
+        across = (x * np.cos(turn) + y * np.sin(turn) - offset) / width
+        ridge = np.float32(height * np.exp(-np.minimum(across**2 / 2, 30)))
+        pictures = scenes.pictures(replace(cloth, heights_mm=cloth.heights_mm + ridge))
+        as_seam, as_crease = (
+            grade(pictures, MM_PER_PX, model=model, mask=whole, has_seams=has_seams)
+            for has_seams in (True, False)
+        )
+        if not (as_seam.reasons or as_crease.reasons):
+            rows.append((as_seam.score - as_crease.score > 0.25, as_seam.low > as_crease.low))
+    mistaken, flattered = np.sum(rows, axis=0)
+    print(
+        f"{len(rows)} simulated packing folds: {mistaken} look like seams, "
+        f"and {flattered} get a higher `low` than they would as creases"
+    )
+
+
 def replicas(data, seed):
     """Six models, each anchored on one kind of wrinkle and scored on the other kinds."""
     scenes = Scenes(data, seed, 4)

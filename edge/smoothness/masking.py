@@ -28,7 +28,8 @@ def masking_features(picture: Floats, cloth: Flags) -> Floats:
         Shape (OCTAVES, LEVELS, POOLS): each map's mean, its standard deviation, and its
         fourth-power mean, which follows its upper tail.
     """
-    grey = np.where(cloth, picture * np.float32(FLAT_GREY), np.float32(FLAT_GREY))
+    grey = picture * np.float32(FLAT_GREY)
+    grey[~cloth] = FLAT_GREY
     pooled = []
     for finer, coarser, inside in _pyramid(grey, cloth.view(np.uint8)):
         count, *sums = mask_level(finer, coarser, inside, FLAT_GRADIENT, np.empty_like(finer))

@@ -83,8 +83,10 @@ class _Surface:
 
         degree = min(HIGHEST_DEGREE, 1 + self._side_mm // MM_PER_DEGREE)
         self._terms = np.add.outer(range(degree + 1), range(degree + 1)) <= degree
-        self._solver = _solver(polyvander2d(y, x, [degree, degree])[:, self._terms.ravel()])
-        self._plane_solver = _solver(np.column_stack([x, y, np.ones_like(x)]))
+        self._design = polyvander2d(y, x, [degree, degree])[:, self._terms.ravel()]
+        self._solver = np.linalg.pinv(self._design.T @ self._design)
+        plane = np.column_stack([x, y, np.ones_like(x)])
+        self._plane_solver = np.linalg.pinv(plane.T @ plane) @ plane.T
         self._down, self._across = (
             polyvander((np.arange(side) + 0.5 - side / 2) / self._side_mm, degree).astype("f4")
             for side in region.shape
@@ -101,10 +103,6 @@ class _Surface:
 
     def fitted(self, logs: Floats) -> Floats:
         coefficients = np.zeros(self._terms.shape, np.float32)
-        coefficients[self._terms] = self._solver @ logs
+        coefficients[self._terms] = self._solver @ (logs @ self._design)
         surface = self._down @ coefficients @ self._across.T
         return np.asarray(np.clip(surface, logs.min() - 1, logs.max() + 1, out=surface))
-
-
-def _solver(design: Floats) -> Floats:
-    return np.asarray(np.linalg.pinv(design.T @ design) @ design.T)

@@ -113,9 +113,9 @@ def _pockets(lines: list[_Line]) -> list[_Line]:
 
 
 def _without_hems(seams: Flags, cloth: Flags) -> Flags:
-    """The seams less those that keep to the edge. One that leaves it keeps its ends."""
+    """The seams less those that keep to the edge. One that leaves it, even aslant, is whole."""
     inner = seams & (_distance_from(~np.pad(cloth, 1))[1:-1, 1:-1] > HEM_MM)
-    return seams & (_distance_from(inner) <= HEM_MM + 1)
+    return seams & (_distance_from(inner) <= 2 * HEM_MM)
 
 
 def _distance_from(region: Flags) -> Floats:

@@ -164,7 +164,8 @@ class Sweep:
         missing_px2 = (SHARPNESS_MM**2 - variance_mm2) / self.close_up_mm_per_px**2 - 1 / 6
         taps = gaussian(math.sqrt(missing_px2) if missing_px2 > 0.1 else 0).ravel()
         grid = np.empty(self._grid_size[::-1], np.float32)
-        light_on_grid(np.atleast_3d(crop), self._light_of_level, taps, grid)
+        pixels = np.atleast_3d(crop if crop[0].flags.c_contiguous else crop.copy())
+        light_on_grid(pixels, self._light_of_level, taps, grid)
         return grid
 
     def _check(self, picture: Image) -> None:

@@ -32,10 +32,11 @@ def without_ribs(slopes: Floats) -> Floats:
     is_rib &= down[:, None] ** 2 + across**2 > WIDEST_RIB_MM**-2
     if not is_rib.any():
         return slopes
-    kept = np.where(is_rib, np.sqrt(np.abs(beside / (power + TINY))), 1)
-    spectrum *= np.fft.ifftshift(kept)[..., None]
+    ribs = np.divmod(np.flatnonzero(is_rib), columns)
+    kept = np.sqrt(np.abs(beside[ribs] / (power[ribs] + TINY)))
+    spectrum[ribs[0] - rows // 2, ribs[1] - columns // 2] *= kept[:, None]  # undoing the shift
     field = np.asarray(cv2.idft(spectrum, flags=cv2.DFT_SCALE))
-    return np.array(cv2.split(field[:height, :width]))
+    return np.moveaxis(field[:height, :width], 2, 0).copy()
 
 
 def wrinkle_energy(slopes: Floats, cloth: Flags) -> Floats:

@@ -197,3 +197,9 @@ def test_the_box_grades_without_the_training_libraries(lab, tmp_path):
     )
     command = [sys.executable, "-c", program, "grade", folder, "--mm-per-px=0.6"]
     assert "SA-3 " in subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def test_pictures_may_be_views_of_larger_arrays(lab):
+    pictures = lab.pictures(lab.cloth(3))
+    views = {a: np.dstack([each, each[..., 0]])[..., :3] for a, each in pictures.items()}
+    assert lab.grade(views) == lab.grade(pictures)

@@ -43,7 +43,7 @@ def _doubled_phases(picture: Floats, weight: Floats) -> Floats:
     spectrum = cv2.dft(detail, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0]
     power = spectrum.real**2 + spectrum.imag**2
     # Frequencies that hold next to nothing get less say, or soft rumples would drown in noise.
-    return np.asarray(spectrum**2 / (power + 0.1 * power.mean() + TINY))
+    return np.asarray(spectrum * spectrum * (1 / (power + 0.1 * power.mean() + TINY)))
 
 
 def _shift_mm(first: Floats, second: Floats, swing: complex) -> float:
@@ -51,7 +51,9 @@ def _shift_mm(first: Floats, second: Floats, swing: complex) -> float:
     match = np.abs(cv2.idft(cross, flags=cv2.DFT_REAL_OUTPUT))
     down, across = (np.fft.fftfreq(side, 2 / side).astype("f4") for side in match.shape)
     shifts = (across + 1j * down[:, None]) * np.complex64(abs(swing) / swing)
-    still = match[np.hypot(shifts.real / SHADOW_SHIFT_MM, shifts.imag / LEAST_SHIFT_MM) < 1].max()
+    still = match[
+        (shifts.real / SHADOW_SHIFT_MM) ** 2 + (shifts.imag / LEAST_SHIFT_MM) ** 2 < 1
+    ].max()
     if match.max() > max(PROMINENCE * still, SIGNIFICANCE * np.sqrt(np.mean(match**2))):
         return float(abs(shifts.flat[match.argmax()]))
     return 0.0
