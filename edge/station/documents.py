@@ -27,7 +27,7 @@ def read_document(path: Path, kind: type[Document], version: int = 1) -> Documen
 
 def parse_document(content: bytes, path: Path, kind: type[Document], version: int) -> Document:
     """Parse JSON, or else TOML. A mistake raises an error that names its line or its key."""
-    parse = json.loads if path.suffix == ".json" else _parse_toml
+    parse = json.loads if path.suffix.lower() == ".json" else _parse_toml
     try:
         fields = parse(as_text(content))
         if (found := msgspec.convert(fields, _Versioned, strict=False).format) != version:

@@ -135,8 +135,16 @@ def test_a_taped_recheck_joins_the_data_set_and_spares_what_was_edited(box, in_d
         written(box)
         box.worker.wait(0.1)
         pull()
+    edited = sheet.read_bytes()
+    sheet.write_bytes(b"")
+    box.desk.settle(box.station.state.last.number, {"chest": "50.3"})
+    written(box)
+    with pytest.raises(HemlightError, match="must wait for the next pull"):
+        pull()
+    sheet.write_bytes(edited)
+    pull()
     data = read_data_set(album, TYPES)
-    assert data.tapes[album / f"{in_doubt.number:03}.jpg"] == {"chest": 502}
+    assert data.tapes[album / f"{in_doubt.number:03}.jpg"] == {"chest": 503}
     assert data.tapes[first] == {"chest": 555, "length": 666}
     assert (len(data.photos), second.exists()) == (10, False)
 

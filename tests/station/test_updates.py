@@ -317,6 +317,11 @@ def test_a_pushed_chart_holds_from_the_next_garment_and_brings_no_release(box, s
     assert inspected(box)[0] == "amber"
 
 
+def test_each_type_has_a_known_sample_that_it_measures(longer):
+    lengths, _ = msgspec.json.decode(longer["samples"][samples.EXPECTED])
+    assert {name.split()[0] for name in lengths} == starter_model().types.keys()
+
+
 def test_a_smoothness_scale_goes_alone_and_leaves_the_styles_released(box, signed, of):
     sections = of(smoothness=load_model().members())
     assert msgspec.json.decode(sections["samples"][samples.EXPECTED])[1].keys() == {"smoothness"}

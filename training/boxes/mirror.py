@@ -21,6 +21,7 @@ from hemlight.station.records import Records
 from hemlight.station.site import Folder
 from hemlight.station.updates.messages import BLOCKS, CONTENTS, STAMP, Contents, Holdings, blocks_of
 from hemlight.training.garment.photo_names import PhotoNames
+from hemlight.training.garment.tape_sheet import read_tape_sheet
 from hemlight.training.label.tape_file import TapeFile
 
 _SAFE_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
@@ -87,10 +88,7 @@ class Mirror:
             photos = {(self._folder.root / name).with_suffix(".jpg"): name for name in arrived}
             tapes = {one: arrived[name][0].tapes_mm for one, name in photos.items() if one.exists()}
             if tapes:
-                if (path := TapeFile.place_in(album)).suffix.lower() in WORKBOOK_SUFFIXES:
-                    raise HemlightError(f"new tape values cannot go in {path}: save it as CSV")
-                measures = {measure for one in tapes.values() for measure in one}
-                TapeFile(path, PhotoNames(album), measures).rewritten(tapes, "mm").do()
+                _add_to_sheet(album, tapes)
             self._note({name: stamp for name, (_, stamp) in arrived.items()})
 
     def _finish(self, contents: Contents) -> None:
@@ -121,6 +119,19 @@ class Mirror:
         self._stamps |= stamps
         with self._index.open("a", encoding="ascii") as index:
             index.write("\n" + json.dumps(stamps))
+
+
+def _add_to_sheet(album: Path, tapes: dict[Path, dict[str, float]]) -> None:
+    path, names = TapeFile.place_in(album), PhotoNames(album)
+    measures = {measure for one in tapes.values() for measure in one}
+    try:
+        if path.suffix.lower() in WORKBOOK_SUFFIXES:
+            raise HemlightError(f"{path} is a workbook, and only tape.csv can be added to")
+        if path.exists():
+            read_tape_sheet(path, names, measures)
+        TapeFile(path, names, measures).rewritten(tapes, "mm").do()
+    except HemlightError as error:
+        raise HemlightError(f"new tape values must wait for the next pull: {error}") from error
 
 
 def _is_in_an_album(name: str) -> bool:

@@ -18,7 +18,8 @@ VETTER = (sys.executable, "-P", "-m", "hemlight.station.updates.vetting")
 def on_sticks(usb: Path, name: str) -> list[Path]:
     """At the top of a stick, whether that is mounted as /media/sda1 or as /media/pi/LABEL."""
     with contextlib.suppress(OSError):  # it was pulled out meanwhile
-        return [path for depth in range(3) for path in sorted(usb.glob("[!.]*/" * depth + name))]
+        found = (path for depth in range(3) for path in usb.glob("[!.]*/" * depth + name))
+        return sorted(path for path in found if str(path).isprintable())
     return []
 
 

@@ -32,9 +32,9 @@ log = logging.getLogger("hemlight")
 class _Request:
     ticket: str
     """The gate's name for it. A stick's starts with a slash."""
+    goes_back: bool
     vetting: Vetting | None = None
     passed: Passed | None = None
-    """With neither, it is a request to go back."""
 
 
 class Updater:
@@ -113,16 +113,15 @@ class Updater:
             self._await_vetting(request, request.vetting)
         elif self._is_between_garments and request.passed:
             self._switch(request.passed)
-        elif self._is_between_garments:
+        elif self._is_between_garments and request.goes_back:
             self.go_back(request.ticket)
             self._request = None
 
     def _take_request(self) -> None:
         if sent := min(self._folder.inbox.glob("[!.]*"), default=None):
             # Moving it tells the gate that it has been taken, and can no longer be withdrawn.
-            with contextlib.suppress(FileNotFoundError):
-                sent.replace(self._arrived)
-                self._begin(sent.stem, self._arrived if sent.suffix == ".push" else None)
+            sent.replace(self._arrived)
+            self._begin(sent.stem, None if sent.suffix == ".back" else self._arrived)
         elif self._is_between_garments and self._station.rig.clock.now() >= self._look_at_sticks_at:
             self._look_at_sticks()
 
@@ -139,7 +138,7 @@ class Updater:
             self._begin(ticket, found[ticket])
 
     def _begin(self, ticket: str, update: Path | None) -> None:
-        self._request = request = _Request(ticket)
+        self._request = request = _Request(ticket, goes_back=update is None)
         if update is None:
             self._report(Event("waiting", "it will go back when the table is clear"))
             return
