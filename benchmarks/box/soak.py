@@ -47,7 +47,8 @@ def one_cycle(box: SimulatedBox, number: int, shirt: Shirt) -> str:
     box.world.lay(Scene(shirt))
     worker.wait(10, lambda: station.state.prompt in ("take_off", "lay_template"))
     pins = {"pass": plc.passed, "fail": plc.failed, "recheck": plc.recheck}
-    shown = next((verdict for verdict, pin in pins.items() if box.world.levels[pin]), "none")
+    instead = f"none, for {station.state.fault or station.state.prompt}"
+    shown = next((verdict for verdict, pin in pins.items() if box.world.levels[pin]), instead)
     if shown == "recheck" and shirt is _ON_THE_LIMIT and number % 50 == 49:
         box.desk.settle(station.state.last.number, {"chest": f"{NOMINAL_MM['chest'] + 12}"})
     worker.clear(0.01)

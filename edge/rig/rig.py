@@ -84,14 +84,14 @@ class Rig:
         positions, dark = self._positions, None
         with self.raking():
             for position, following in zip(positions, [*positions[1:], None], strict=True):
-                lit = self._picture(position, window)
                 if following is None:
-                    self._order(lighting="top", move=None if self._ends_on_a_switch else 0)
+                    move = None if self._ends_on_a_switch else 0
+                    lit = self._picture(position, window, lighting="top", move=move)
                 else:
-                    self._order(lighting="dark" if dark is None else following, move=following)
+                    lighting = "dark" if dark is None else following
+                    lit = self._picture(position, window, lighting=lighting, move=following)
                 if dark is None:
-                    dark = self._picture("dark", window)
-                    self._order(lighting=following)
+                    dark = self._picture("dark", window, lighting=following)
                     take(None, dark)
                 if lit[::8, ::8].mean() - dark[::8, ::8].mean() < _LEAST_LIGHT:
                     angle = self.light.angles[position]
@@ -118,8 +118,9 @@ class Rig:
     def _ends_on_a_switch(self) -> bool:
         return self.light.arm is None or self.light.arm.far is not None
 
-    def _picture(self, lighting: Lighting, window: Window) -> Image:
-        with self.frame(lighting) as frame:
+    def _picture(self, lit_by: Lighting, window: Window, **next_orders: Any) -> Image:
+        with self.frame(lit_by) as frame:
+            self._order(**next_orders)  # before the copy, or the next light could miss a frame
             return frame.pixels[window].copy()
 
     def _arrive(self) -> None:

@@ -214,13 +214,14 @@ class Picamera2:
         oldest = newest if self._configuration["queue"] else newest + 1
         self._delivered = max(self._delivered + 1, oldest, math.ceil((flush - started_at) / period))
         exposed_at = started_at + self._delivered * period
-        clock.sleep(max(exposed_at + delay - clock.now(), 0))
+        clock.sleep(max(exposed_at + delay - PROCESSING_S - clock.now(), 0))
 
         sensor = self._libcamera.sensor
         pixels = sensor.buffers.pixels(slot)
         self._lent[id(pixels)] = pixels
         if not self._libcamera.world.camera_freezes:
             sensor.expose(slot, exposed_at, exposed_at + exposure + period)
+        clock.sleep(max(exposed_at + delay - clock.now(), 0))  # rendering counts as processing
         metadata = {
             "SensorTimestamp": round((exposed_at + exposure) * 1e9),
             "ExposureTime": controls["ExposureTime"] - 7,  # rounded to whole rows
