@@ -23,6 +23,8 @@ kernels = [
     )
     for source in sorted(Path("native").glob("*.pyx"))
 ]
+# Cython writes this one: its support for arrays, which each kernel would otherwise carry a copy of.
+memoryviews = Extension("hemlight.native.memoryviews", ["native/memoryviews.c"])
 
 setup(
     package_dir=FOLDERS,
@@ -34,7 +36,8 @@ setup(
     include_package_data=False,
     options={"build_ext": {"parallel": True}},
     ext_modules=cythonize(
-        kernels,
+        [*kernels, memoryviews],
+        shared_utility_qualified_name=memoryviews.name,
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,

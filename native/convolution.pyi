@@ -3,5 +3,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 def convolve(
-    loops: NDArray[Any], weights: NDArray[Any], bias: NDArray[Any], dilation: int
+    loops: NDArray[Any],
+    weights: NDArray[Any],
+    bias: NDArray[Any],
+    dilation: int,
+    rectify: bool = False,
 ) -> NDArray[Any]: ...

@@ -10,4 +10,5 @@ def place_landmarks(
     unit: float,
     spacing: float,
     rumple: float,
+    blunt: float,
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...

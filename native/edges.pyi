@@ -2,11 +2,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+def enlarged(contour: NDArray[Any], step: int) -> NDArray[Any]: ...
 def find_edges(
-    frame: NDArray[Any],
+    array: NDArray[Any],
     clothness: NDArray[Any],
+    step: int,
     rough: NDArray[Any],
     stride: float,
     inward: int,
     outward: int,
-) -> tuple[NDArray[Any], NDArray[Any]]: ...
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...

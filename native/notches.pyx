@@ -21,27 +21,31 @@ cdef double WIDEST = 1.2  # the tangent of 50 degrees
 cdef float FAINTEST_SHARE = 0.3, FAINTEST_LEVELS = 12
 
 
-def deepen_notches(const uint8_t[:, :, :] frame, const double[:, ::1] outline, double step):
+def deepen_notches(const uint8_t[:, :, :] array, const double[:, ::1] outline, double step):
     """Move the tip of each narrow notch to the end of its gap. `step` is a thumbnail's pixel."""
-    check_frame(frame)
-    cdef Py_ssize_t n = outline.shape[0], i, k, tip = -1
+    cdef Frame frame = as_frame(array)
+    cdef Py_ssize_t n = outline.shape[0], i, k, at, count = 0, tip = -1
     if outline.shape[1] != 2:
         raise ValueError("an outline needs points of [x, y]")
-    moved, flags = np.array(outline), np.ones(n, np.uint8)
+    moved, flags = np.array(outline), np.zeros(n, np.uint8)
     cdef double[:, ::1] points = moved
-    cdef uint8_t[::1] kept = flags
+    cdef uint8_t[::1] dropped = flags
     cdef double depth, deepest = 0
     with nogil:
         for i in range(n + FAR if n > 2 * FAR else 0):
-            depth = _narrow_depth(outline, i % n)
+            at = i if i < n else i - n
+            depth = _narrow_depth(outline, at)
             if depth > deepest:
-                tip, deepest = i % n, depth
+                tip, deepest = at, depth
             elif not depth and tip >= 0:
                 if _follow(frame, outline, tip, step, &points[tip, 0]):
                     for k in range(-3, 4):
-                        kept[(tip + k + n) % n] = not k
+                        dropped[(tip + k + n) % n] = k != 0
                 tip, deepest = -1, 0
-    return moved[flags.view(bool)]
+        for i in range(n):
+            points[count, 0], points[count, 1] = points[i, 0], points[i, 1]
+            count += not dropped[i]
+    return moved[:count]
 
 
 cdef double _narrow_depth(const double[:, ::1] outline, Py_ssize_t i) noexcept nogil:
@@ -55,7 +59,7 @@ cdef double _narrow_depth(const double[:, ::1] outline, Py_ssize_t i) noexcept n
 
 
 cdef bint _follow(
-    const uint8_t[:, :, :] frame, const double[:, ::1] outline, Py_ssize_t tip, double step,
+    Frame frame, const double[:, ::1] outline, Py_ssize_t tip, double step,
     double* end,
 ) noexcept nogil:
     """Walk up the middle of a notch, for as long as a line shows that is unlike both its sides."""
@@ -66,6 +70,9 @@ cdef bint _follow(
     cdef double dy = y - (outline[(tip + FAR) % n, 1] + outline[(tip - FAR + n) % n, 1]) / 2
     cdef double length = hypot(dx, dy) + 1e-9, stride = step / SAMPLES_IN_STEP
     cdef double run = ((outline[tip, 0] - x) * dx + (outline[tip, 1] - y) * dy) / length - step
+    # Walls that close quickly cannot have a long gap beyond them: such a line is a stripe.
+    cdef double width = _apart(outline, tip, NEAR), closing = _apart(outline, tip, FAR) - width
+    cdef double farthest = 2 * width * length / closing + 4 * step if closing > length / 4 else 1e9
     x, y = x + run * dx / length, y + run * dy / length
     dx, dy = dx * stride / length, dy * stride / length
     cdef float ridge = _ridge(frame, x, y, dx, dy)
@@ -74,21 +81,30 @@ cdef bint _follow(
         ridge = (ridge + _ridge(frame, x + taken * dx, y + taken * dy, dx, dy)) / 2
         if ridge < faintest:
             break
-    if taken <= 1.5 * SAMPLES_IN_STEP or taken == DEEPEST - 1:
+    if taken <= 1.5 * SAMPLES_IN_STEP or taken == DEEPEST - 1 or taken * stride > farthest:
         return False
     end[0], end[1] = x + (taken - 1) * dx, y + (taken - 1) * dy
     return True
 
 
+cdef inline double _apart(
+    const double[:, ::1] outline, Py_ssize_t tip, Py_ssize_t points
+) noexcept nogil:
+    cdef Py_ssize_t n = outline.shape[0], one = (tip + points) % n, other = (tip - points + n) % n
+    return hypot(outline[one, 0] - outline[other, 0], outline[one, 1] - outline[other, 1])
+
+
 cdef float _ridge(
-    const uint8_t[:, :, :] frame, float x, float y, float dx, float dy
+    Frame frame, float x, float y, float dx, float dy
 ) noexcept nogil:
     """How much the middle of a line across the gap differs from both its ends, in grey levels."""
-    cdef Line line
+    cdef Samples line
     cdef int middle = ACROSS // 2, k, channel
     cdef float product, largest = 0
     cdef float* colours
-    read_line(frame, x + middle * dy, y - middle * dx, -dy, dx, ACROSS, &line)
+    for k in range(LANES):
+        line.x[k], line.y[k] = x + (middle - k) * dy, y - (middle - k) * dx
+    read_samples(frame, &line)
     for k in range(middle - 2, middle + 3):
         product = 0
         for channel in range(3):

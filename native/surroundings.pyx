@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport sqrt
+from libc.math cimport atan2, fabs, sqrt
 
 cdef extern from "vectors.h":
     ctypedef void wide_void
@@ -16,7 +16,49 @@ cdef enum:
 cdef float FAR = 2  # a ray that meets nothing, in units of the root of the area
 
 
-def look_around(const float[:, ::1] points):
+def centred(const double[:, ::1] outline):
+    """Return a clockwise outline with unit area and its centroid at the origin, and its scale."""
+    cdef Py_ssize_t n = outline.shape[0], i, after
+    if n < 3 or outline.shape[1] != 2:
+        raise ValueError("an outline needs three or more points of [x, y]")
+    result = np.empty((n, 2))
+    cdef double[:, ::1] moved = result
+    cdef double area = 0, x = 0, y = 0, wedge, root
+    with nogil:
+        for i in range(n):
+            after = i + 1 if i + 1 < n else 0
+            wedge = (outline[i, 0] * outline[after, 1] - outline[after, 0] * outline[i, 1]) / 2
+            area += wedge
+            x += wedge * (outline[i, 0] + outline[after, 0]) / 3
+            y += wedge * (outline[i, 1] + outline[after, 1]) / 3
+        area = area if fabs(area) > 1e-9 else 1e-9
+        root = sqrt(fabs(area))
+        for i in range(n):
+            moved[i, 0] = (outline[i, 0] - x / area) / root
+            moved[i, 1] = (outline[i, 1] - y / area) / root
+    return result, root
+
+
+def unevenness(const double[:, ::1] outline):
+    """Return the median change, in radians, between the outline's turn at a point and the next."""
+    cdef Py_ssize_t n = outline.shape[0], i
+    if n < 5 or outline.shape[1] != 2:
+        raise ValueError("an outline needs five or more points of [x, y]")
+    result = np.empty(n - 2)
+    cdef double[::1] turns = result
+    cdef double ax, ay, bx, by
+    with nogil:
+        for i in range(n - 2):
+            ax, ay = outline[i + 1, 0] - outline[i, 0], outline[i + 1, 1] - outline[i, 1]
+            bx, by = outline[i + 2, 0] - outline[i + 1, 0], outline[i + 2, 1] - outline[i + 1, 1]
+            turns[i] = atan2(ax * by - ay * bx, ax * bx + ay * by)
+        for i in range(n - 3):
+            turns[i] = fabs(turns[i + 1] - turns[i])
+    result[: n - 3].sort()
+    return turns[(n - 3) // 2]
+
+
+def look_around(const double[:, ::1] points):
     """Describe an evenly spaced, clockwise outline of unit area, centred on the origin.
 
     Returns each point's features and unit tangent. The features are taken along the tangent and

@@ -18,3 +18,17 @@
 #define wide_void void
 #define tiled_void void
 #endif
+
+#ifdef __GNUC__
+/* The empty statement stops GCC from dropping a loop that does nothing else. */
+#define prefetch(address) ({ __builtin_prefetch(address); __asm__ volatile(""); })
+#define lowest_bit(bits) __builtin_ctzll(bits)
+#else
+#include <intrin.h>
+#define prefetch(address)
+static int lowest_bit(unsigned long long bits) {
+    unsigned long place;
+    _BitScanForward64(&place, bits);
+    return place;
+}
+#endif

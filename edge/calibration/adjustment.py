@@ -152,9 +152,9 @@ class _Problem:
     def _misses_px(self, unknowns: Floats, rotations: Floats, translations: Floats) -> Points:
         placed = _placed(self._shape(unknowns), rotations, translations)
         x, y, z = placed[self.view_of, self.ids].T
-        bent = Lens(unknowns[DISTORTION]).bend((x + 1j * y) / z)
+        bent = Lens(unknowns[DISTORTION]).bend(np.column_stack([x / z, y / z]))
         focal = camera_matrix(unknowns).diagonal()[:2]
-        projected = np.column_stack([bent.real, bent.imag]) * focal + unknowns[CENTRE]
+        projected = bent * focal + unknowns[CENTRE]
         return np.asarray(projected - self.seen_px, float)
 
     def _table_rims(self, rotations: Floats, translations: Floats) -> Floats:

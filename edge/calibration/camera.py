@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from hemlight.arrays import Floats, Points
-from hemlight.calibration.lens import Lens, Rays, corner_radius
+from hemlight.calibration.lens import Lens, corner_radius
 from hemlight.errors import HemlightError
 from hemlight.files import read_file, write_file
 
@@ -107,11 +107,12 @@ class Calibration:
             )
 
     def to_mm(self, points_px: Points) -> Points:
-        return _project(self._from_rays, self._lens.straighten(self._bent_rays(points_px)))
+        return _project(
+            self._from_rays, self._lens.straighten(_project(self._from_pixels, points_px))
+        )
 
     def to_px(self, points_mm: Points) -> Points:
-        rays = _as_complex(_project(self._to_rays, _as_complex(points_mm)))
-        return _project(self.camera_matrix, self._lens.bend(rays))
+        return _project(self.camera_matrix, self._lens.bend(_project(self._to_rays, points_mm)))
 
     def _check_geometry(self) -> None:
         (focal_x, skew, _), (shear, focal_y, _), last_row = self.camera_matrix
@@ -127,12 +128,9 @@ class Calibration:
         if self._lens.field < corner_radius(self.camera_matrix, self.image_size):
             raise HemlightError("the lens's distortion folds the picture before its corners")
 
-    def _bent_rays(self, points_px: Points) -> Rays:
-        (focal_x, _, centre_x), (_, focal_y, centre_y), _ = self.camera_matrix.tolist()
-        rays = _as_complex(points_px) - complex(centre_x, centre_y)
-        rays.real *= 1 / focal_x
-        rays.imag *= 1 / focal_y
-        return rays
+    @cached_property
+    def _from_pixels(self) -> Floats:
+        return np.linalg.inv(self.camera_matrix)
 
     @cached_property
     def _lens(self) -> Lens:
@@ -152,16 +150,10 @@ class Calibration:
         return np.linalg.inv(self._to_rays)
 
 
-def _as_complex(points: Points) -> Rays:
-    return np.ascontiguousarray(points, float).view(complex)
-
-
-def _project(homography: Floats, points: Rays) -> Points:
-    pairs = points.view(float)
-    if not pairs.size:  # OpenCV would return None
-        return pairs
-    projected = cv2.perspectiveTransform(pairs.reshape(1, -1, 2), homography)
-    return np.asarray(projected, float).reshape(pairs.shape)
+def _project(homography: Floats, points: Points) -> Points:
+    if not len(points):  # OpenCV would return None
+        return np.empty((0, 2))
+    return np.asarray(cv2.perspectiveTransform(np.asarray(points, float)[None], homography)[0])
 
 
 _Triple = tuple[float, float, float]

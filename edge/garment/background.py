@@ -4,21 +4,31 @@ The table's colour is learned as a smooth field, so that uneven light and broad 
 out. What is left is judged by colour, from the picture's own samples of table and of cloth.
 """
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from hemlight.arrays import Floats, Image
+from hemlight.arrays import Image
 from hemlight.errors import HemlightError
-from hemlight.native.bare import find_bare
-from hemlight.native.colours import classify, encode, find_odd
+from hemlight.native.bare import find_bare, table_colours
+from hemlight.native.colours import classify, find_odd, sample
+from hemlight.native.thumbnails import paint_out, shrink
 
 LEAST_SIDE_PX, MOST_ASPECT = 64, 20
 THUMBNAIL_PIXELS = 130_000
-_CELL = 4
-"""Thumbnail pixels along each side of a cell, the unit in which the table is surveyed."""
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _PAIR = np.ones((1, 2), np.uint8)
-_SQUARE = np.ones((3, 3), np.uint8)
+_SQUARE, _WIDE_SQUARE = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
+
+
+class Thumbnail(NamedTuple):
+    picture: Image
+    """Blue, green, red and a zero."""
+    cells: Image
+    """The mean of each 4 x 4 of its pixels, the unit in which the table is surveyed."""
+    step: int
+    """The frame's pixels along each side of one of its own."""
 
 
 class EmptyTable:
@@ -27,19 +37,18 @@ class EmptyTable:
     def __init__(self, frame: Image) -> None:
         check_picture(frame)
         self.size = frame.shape[:2]
-        self._picture = thumbnail(frame)
-        field = _survey(self._picture)[2].astype(np.uint8)
+        self._picture, cells, _ = thumbnail(packed(frame))
+        field = table_colours(cells, find_bare(cells)[1]).astype(np.uint8)
+        field[..., 3] = 0
         self._plain = cv2.resize(field, self._picture.shape[1::-1])
-        marked = cv2.morphologyEx(_differs(self._picture, self._plain, 14), cv2.MORPH_OPEN, _PAIR)
-        self._fixtures = cv2.dilate(marked, _SQUARE) if marked.any() else None
+        marked = (cv2.absdiff(self._picture, self._plain).max(axis=2) > 14).view(np.uint8)
+        self._fixtures = np.flatnonzero(cv2.morphologyEx(marked, cv2.MORPH_OPEN, _PAIR))
 
-    def without_fixtures(self, picture: Image) -> Image:
+    def paint_out(self, small: Thumbnail) -> None:
         """Paint out of a thumbnail what the empty table has too: markers, stains, a keyboard."""
-        if self._fixtures is None:
-            return picture
         # A shadow or a change of light may fall on a fixture too, so allow it some latitude.
-        unchanged = cv2.morphologyEx(~_differs(picture, self._picture, 28), cv2.MORPH_OPEN, _SQUARE)
-        return cv2.copyTo(self._plain, cv2.bitwise_and(self._fixtures, unchanged), picture.copy())
+        if len(self._fixtures):
+            paint_out(small.picture, small.cells, self._picture, self._plain, self._fixtures, 28)
 
 
 def check_picture(picture: Image) -> None:
@@ -53,52 +62,26 @@ def check_picture(picture: Image) -> None:
         )
 
 
-def thumbnail(frame: Image) -> Image:
-    """A small BGR copy, made without reading most of the frame."""
-    height, width = frame.shape[:2]
-    step = max(1, round((height * width / THUMBNAIL_PIXELS) ** 0.5))
-    rows = frame[step // 2 :: step] if step > 2 and not height % step else frame
-    small = cv2.resize(rows, (width // step, height // step))
-    return small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)
+def packed(frame: Image) -> Image:
+    """As the kernels read it: with a third axis, and each row's pixels side by side in memory."""
+    frame = frame if frame.ndim == 3 else frame[..., None]
+    return frame if frame[0].flags.c_contiguous else np.ascontiguousarray(frame)
 
 
-def clothness(picture: Image) -> Image:
+def thumbnail(frame: Image) -> Thumbnail:
+    """A small copy of a packed frame, made without reading most of it."""
+    step = max(1, round((frame.shape[0] * frame.shape[1] / THUMBNAIL_PIXELS) ** 0.5))
+    return Thumbnail(*shrink(frame, step), step)
+
+
+def clothness(small: Thumbnail) -> Image:
     """For each pixel of a thumbnail, the chance that it is not the table, from 0 to 255."""
-    mat, bare, field = _survey(picture)
-    codes = encode(picture, field, mat)
-    rows, columns = bare.shape
-    samples = codes[_CELL // 2 :: _CELL, _CELL // 2 :: _CELL][:rows, :columns]
+    mat, bare = find_bare(small.cells)
+    ground = table_colours(small.cells, bare)
+    samples = sample(small.picture, ground, mat)
     odd, tint_spread = find_odd(samples, bare, mat)
-    core = cv2.erode(cv2.morphologyEx(odd, cv2.MORPH_CLOSE, _CROSS), _SQUARE)
-    table = 1 - (cv2.dilate(core, _SQUARE, iterations=2) & odd)
-    return cv2.blur(classify(codes, samples, core & odd, table, mat, tint_spread), (3, 3))
-
-
-def _survey(picture: Image) -> tuple[Floats, Image, Floats]:
-    """The mat's colour, which cells are bare, and the table's colour all over."""
-    rows, columns = (side // _CELL for side in picture.shape[:2])
-    whole = picture[: rows * _CELL, : columns * _CELL]
-    # Two halvings average each cell, and are far quicker than one quartering.
-    cells = cv2.resize(cv2.resize(whole, (2 * columns, 2 * rows)), (columns, rows))
-    slopes = cv2.morphologyEx(cv2.cvtColor(cells, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, _CROSS)
-    mat, bare = find_bare(cells, slopes)
-    return mat, bare, _field(cells, bare)
-
-
-def _field(cells: Image, bare: Image) -> Floats:
-    """The table's colour in each square of four cells, carried in under the garment."""
-    rows, columns = bare.shape
-    weighted = cv2.copyTo(cv2.cvtColor(cells, cv2.COLOR_BGR2BGRA), bare)
-    sums = cv2.resize(weighted.astype(np.float32), (columns // 2, rows // 2))
-    near = cv2.blur(sums, (3, 3))
-    middle = cv2.blur(near, (13, 13))
-    far = cv2.resize(cv2.blur(cv2.resize(middle, (6, 6)), (5, 5)), near.shape[1::-1])
-    sums = cv2.addWeighted(cv2.scaleAdd(middle, 0.02, near), 1, far, 1e-4, 1e-20)
-    weights = cv2.cvtColor(cv2.extractChannel(sums, 3), cv2.COLOR_GRAY2BGR)
-    return np.asarray(cv2.divide(cv2.cvtColor(sums, cv2.COLOR_BGRA2BGR), weights, scale=255))
-
-
-def _differs(one: Image, other: Image, levels: int) -> Image:
-    return cv2.bitwise_not(
-        cv2.inRange(cv2.absdiff(one, other), (0, 0, 0), (levels, levels, levels))
-    )
+    core = cv2.erode(cv2.erode(cv2.dilate(odd, _CROSS), _CROSS), _SQUARE)
+    cloth, table = core & odd, (cv2.dilate(core, _WIDE_SQUARE) & odd) ^ 1
+    clear = cv2.erode(bare, _SQUARE)
+    chance = classify(small.picture, ground, mat, samples, cloth, table, clear, tint_spread)
+    return cv2.blur(chance, (3, 3))

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from hemlight.arrays import Floats, Ints
+from hemlight.garment.encoder import Linear
 from hemlight.native.viterbi import decode_chain, decode_loop
 
 
@@ -21,7 +22,10 @@ class Crf(msgspec.Struct, frozen=True):
 
     def decode(self, features: Floats, bonus: Floats | float = 0.0) -> Ints:
         """The best part for each segment. Training passes its loss as a `bonus` to the scores."""
-        unary = self.scores(features) + bonus
+        return self.best_labels(self.scores(features) + bonus, features)
+
+    def best_labels(self, unary: Floats, features: Floats) -> Ints:
+        """The same, for a caller that has the `scores` already."""
         if self.closed:
             return decode_loop(unary, _affine(features, self.pairwise))
         return decode_chain(unary, self.pairwise.astype(float))
@@ -37,4 +41,5 @@ def run_starts(labels: Ints) -> Ints:
 
 
 def _affine(features: Floats, weights: Floats) -> Floats:
-    return np.asarray(features @ weights[:-1] + weights[-1], float)
+    single = np.ascontiguousarray(weights, np.float32)
+    return Linear(single[:-1], single[-1])(np.ascontiguousarray(features, np.float32)).astype(float)

@@ -5,12 +5,13 @@ import math
 from collections.abc import Callable
 from itertools import combinations
 
-from hemlight.arrays import Floats
-from hemlight.garment.geometry import Tape, Taped, chords, length_of
+from hemlight.garment.geometry import Tape, Taped
 from hemlight.garment.landmarks import Layout
 from hemlight.garment.types import GarmentType, Side, twin
+from hemlight.native.taping import chords, length_of, point_at
 
 _WIDTH_SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
+_HIDDEN_DEPTHS = (0.3, 0.36, 0.42)
 
 
 class Dimensions:
@@ -19,23 +20,26 @@ class Dimensions:
     def __init__(self, layout: Layout) -> None:
         self.layout, self._tape = layout, Tape(layout)
         self.taped = {run: self._tape.take(one) for run, one in layout.type.runs.items()}
-        self._lengths: dict[str, float] = {}
+        self._known: dict[str, float] = {}
+        self._sides: dict[str | None, dict[Side | None, Taped]] = {}
+        for (name, side), taped in self.taped.items():
+            self._sides.setdefault(name, {})[side] = taped
 
     def __getitem__(self, name: str) -> float:
-        if name not in self._lengths:
-            take = _shapes(self.layout.type.landmarks, self.layout.type.parts).get(name)
-            self._lengths[name] = take(self._tape) if take else self.geometric(name).length_mm
-        return self._lengths[name]
+        if name not in self._known:
+            take = _lengths(self.layout.type).get(name)
+            self._known[name] = take(self._tape) if take else self.geometric(name).length_mm
+        return self._known[name]
 
     def sides(self, measure: str | None) -> dict[Side | None, Taped]:
-        return {side: taped for (name, side), taped in self.taped.items() if name == measure}
+        return self._sides.get(measure, {})
 
     def geometric(self, measure: str | None) -> Taped:
         """The mean of a measure's sides. With no definition, 0 and the landmarks' usual error."""
         if not (sides := self.sides(measure).values()):
             return Taped(0, math.sqrt((self.layout.errors**2).mean()), [])
-        length = sum(side.length_mm for side in sides) / len(sides)
-        return Taped(length, math.hypot(*(side.error_mm for side in sides)) / len(sides), [])
+        lengths, errors, _ = zip(*sides, strict=True)
+        return Taped(sum(lengths) / len(sides), math.hypot(*errors) / len(sides), [])
 
 
 def distances(garment_type: GarmentType) -> list[str]:
@@ -45,12 +49,21 @@ def distances(garment_type: GarmentType) -> list[str]:
 
 def on_offer(garment_type: GarmentType) -> list[str]:
     """Those, with heights, edges, widths between twin edges, and the type's own measures."""
-    return [*_shapes(garment_type.landmarks, garment_type.parts), *garment_type.measures]
+    return [*_lengths(garment_type), *garment_type.measures]
+
+
+def _lengths(garment_type: GarmentType) -> dict[str, Callable[[Tape], float]]:
+    hidden = tuple(
+        one.across
+        for one in garment_type.measures.values()
+        if one.hidden and one.across and not one.square_to
+    )
+    return _shapes(garment_type.landmarks, garment_type.parts, hidden)
 
 
 @functools.cache
 def _shapes(
-    landmarks: tuple[str, ...], parts: tuple[str, ...]
+    landmarks: tuple[str, ...], parts: tuple[str, ...], hidden: tuple[tuple[str, ...], ...]
 ) -> dict[str, Callable[[Tape], float]]:
     middles = [name for name in GarmentType("", landmarks, parts).points if name not in landmarks]
     crossing = [part for part in parts if part == twin(part)]
@@ -69,6 +82,13 @@ def _shapes(
             if part < twin(part) and twin(part) in parts
             for share in _WIDTH_SHARES
         },
+        **{
+            f"{' to '.join(sides)} at depth {depth}": take(
+                Tape.carried_on, parts=sides, depth=depth
+            )
+            for sides in hidden
+            for depth in _HIDDEN_DEPTHS
+        },
     }
 
 
@@ -77,11 +97,11 @@ def _between(one: str, other: str, tape: Tape) -> float:
 
 
 def _to_middle(point: str, part: str, tape: Tape) -> float:
-    return abs(tape.point(point)[0] - _at(tape.edges[part], 0.5))
+    return abs(tape.point(point)[0] - point_at(tape.edges[part], 0.5))
 
 
 def _middle_to_middle(one: str, other: str, tape: Tape) -> float:
-    return abs(_at(tape.edges[one], 0.5) - _at(tape.edges[other], 0.5))
+    return abs(point_at(tape.edges[one], 0.5) - point_at(tape.edges[other], 0.5))
 
 
 def _along(part: str, tape: Tape) -> float:
@@ -89,9 +109,4 @@ def _along(part: str, tape: Tape) -> float:
 
 
 def _across(part: str, share: float, tape: Tape) -> float:
-    return abs(_at(tape.edges[part], share) - _at(tape.edges[twin(part)], 1 - share))
-
-
-def _at(edge: Floats, share: float) -> complex:
-    index, rest = divmod(share * (len(edge) - 1), 1)
-    return complex(edge[int(index)] * (1 - rest) + edge[int(index) + 1] * rest)
+    return abs(point_at(tape.edges[part], share) - point_at(tape.edges[twin(part)], 1 - share))

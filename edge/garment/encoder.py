@@ -16,8 +16,8 @@ class Layer(msgspec.Struct, frozen=True):
     bias: Floats
     dilation: int = 1
 
-    def __call__(self, loops: Floats) -> Floats:
-        return convolve(loops, self.weights, self.bias, self.dilation)
+    def __call__(self, loops: Floats, *, rectify: bool = False) -> Floats:
+        return convolve(loops, self.weights, self.bias, self.dilation, rectify)
 
 
 class Linear(msgspec.Struct, frozen=True):
@@ -25,7 +25,8 @@ class Linear(msgspec.Struct, frozen=True):
     bias: Floats
 
     def __call__(self, features: Floats) -> Floats:
-        return features @ self.weights + self.bias
+        """Map (rows, features), which are mostly zeros."""
+        return np.asarray(convolve(features[None], self.weights[None], self.bias, 1)[0])
 
 
 class Encoder(msgspec.Struct, frozen=True):
@@ -35,20 +36,12 @@ class Encoder(msgspec.Struct, frozen=True):
 
     def __call__(self, views: Floats, trace: list[Floats] | None = None) -> Floats:
         """Map (outlines, segments, views) to features. `trace` collects each layer's input."""
-
-        def through(layer: Layer, inputs: Floats) -> Floats:
-            if trace is not None:
-                trace.append(inputs)
-            return layer(inputs)
-
-        state = through(self.stem, views)
-        floor = np.zeros_like(state)  # several times as fast as the scalar
+        states = [self.stem(views)]
         for block in self.blocks:
-            state += through(block, np.maximum(state, floor))
-        return np.maximum(through(self.readout, np.maximum(state, floor)), 0)
-
-
-def softmax(scores: Floats, axis: int = -1) -> Floats:
-    # The floor keeps out denormal numbers, which are many times slower to multiply.
-    odds = np.exp(np.maximum(scores - scores.max(axis=axis, keepdims=True), -25))
-    return np.asarray(odds / odds.sum(axis=axis, keepdims=True))
+            state = block(states[-1], rectify=True)
+            state += states[-1]
+            states.append(state)
+        if trace is not None:
+            trace += [views, *(np.maximum(state, 0) for state in states)]
+        features = self.readout(states[-1], rectify=True)
+        return np.maximum(features, 0, out=features)

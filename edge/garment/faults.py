@@ -2,15 +2,15 @@
 
 import math
 from enum import IntEnum
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from hemlight.arrays import Floats
-from hemlight.garment.encoder import Linear, softmax
+from hemlight.garment.encoder import Linear
 from hemlight.garment.landmarks import Layout, Shape
 from hemlight.garment.outline import Outline
 from hemlight.garment.types import in_words
+from hemlight.native.ballots import peak_chances
 
 NOTHING_FOUND = "no garment is in view, or it is too like the mat"
 TOO_LIKE_MAT = "garment is too like the mat"
@@ -43,37 +43,46 @@ _WORDING = {
 }
 
 
-def fault_chances(shape: Shape, head: Linear) -> Floats:
-    """The chance of each fault about each segment. One odd segment is a crease, not a fault."""
-    chances = softmax(np.ascontiguousarray(head(shape.features).T), axis=0)
-    wrapped = np.concatenate([chances[:, -1:], chances, chances[:, :1]], axis=1)
-    return np.asarray(cv2.blur(wrapped, (3, 1))[:, 1:-1])
+class Chance(NamedTuple):
+    """Of one fault, among all the segments."""
+
+    lowest: float
+    highest: float
+    highest_at: int
+
+
+def fault_chances(shape: Shape, head: Linear) -> list[Chance]:
+    """By `Fault`. One odd segment is a crease, not a fault."""
+    scores = head(shape.features)
+    if shape.mirrored:
+        scores = (scores + np.roll(head(shape.mirrored.features)[::-1], 1, axis=0)) / 2
+    return [Chance(*peaks) for peaks in peak_chances(scores)]
 
 
 def too_like_mat(outline: Outline) -> bool:
     return outline.contrast < _LEAST_CONTRAST or outline.seen < _LEAST_SEEN
 
 
-def outline_faults(outline: Outline, chances: Floats) -> list[str]:
+def outline_faults(outline: Outline, chances: list[Chance]) -> list[str]:
     """What spoils the outline itself, after which its labels mean little."""
     if too_like_mat(outline):
         return [TOO_LIKE_MAT]
     if outline.off_table:
-        return [TOUCHED if chances[Fault.TOUCHED].max() > _SURE else OFF_TABLE]
+        return [TOUCHED if chances[Fault.TOUCHED].highest > _SURE else OFF_TABLE]
     return []
 
 
 def is_guesswork(layout: Layout) -> bool:
     """Whether a landmark is nowhere to be seen, like the crotch of legs that lie together."""
-    return bool(layout.errors.max() > _MOST_DOUBT * layout.root_area)
+    return bool(max(layout.errors.tolist()) > _MOST_DOUBT * layout.root_area)
 
 
-def laying_faults(layout: Layout, shape: Shape, chances: Floats) -> list[str]:
+def laying_faults(layout: Layout, shape: Shape, chances: list[Chance]) -> list[str]:
     sure = shape.by_rumple(_SURE_IF_CLEAN, _SURE)
     reasons = [
-        wording.format(in_words(layout.type.parts[layout.labels[chances[fault].argmax()]]))
+        wording.format(in_words(layout.type.parts[layout.labels[chances[fault].highest_at]]))
         for fault, wording in _WORDING.items()
-        if chances[fault].max() > sure
+        if chances[fault].highest > sure
     ]
     if not reasons and is_guesswork(layout):
         part = layout.type.parts[layout.errors.argmax()]
@@ -81,7 +90,7 @@ def laying_faults(layout: Layout, shape: Shape, chances: Floats) -> list[str]:
     return reasons or ([WHICH_WAY_UP] if layout.margin < 0 else [])
 
 
-def suspected_slack(layout: Layout, chances: Floats) -> float:
+def suspected_slack(layout: Layout, chances: list[Chance]) -> float:
     """How far a fault that is suspected, but too unsure to refuse, may put a measure out."""
-    suspicion = max(1 - float(chances[Fault.NONE].min()) / 0.85, 0)
+    suspicion = max(1 - chances[Fault.NONE].lowest / 0.85, 0)
     return 0.3 * layout.root_area * math.pow(suspicion, 1.5)

@@ -4,18 +4,16 @@ Points are complex numbers, x + iy, so that turning into a measure's own frame i
 """
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from hemlight.arrays import Floats
 from hemlight.garment.landmarks import Layout
 from hemlight.garment.types import Definition
+from hemlight.native.taping import chords, crossing, heading, length_of, point_at
 
-_CHORD_POINTS = 8
-"""A tape spans small ripples, so an edge is taped in chords of this many outline points."""
 _EDGE_REACH_MM = 60
+_TOP_OF_EDGE = (0, 0.02, 0.15)
+_CARRIED = 0.4
+"""The share of its slope that an edge is taken to keep, once it is out of sight."""
 _TAPER = 0.15
 """How fast a width may change where its edge cannot be seen, in mm for each mm."""
 
@@ -27,24 +25,14 @@ class Taped(NamedTuple):
     line: list[complex]
 
 
-def chords(edge: Floats) -> list[complex]:
-    count = max(round(len(edge) / _CHORD_POINTS), 1)
-    return [edge.item(index * (len(edge) - 1) // count) for index in range(count + 1)]
-
-
-def length_of(line: list[complex]) -> float:
-    return sum(abs(end - start) for start, end in pairwise(line))
-
-
 class Tape:
     """Takes lengths from one garment as it lies."""
 
     def __init__(self, layout: Layout) -> None:
-        self._type = layout.type
+        self._type, self._root_area = layout.type, layout.root_area
         self._landmarks: list[complex] = layout.landmarks.view(complex)[:, 0].tolist()
         self._errors: list[float] = layout.errors.tolist()
-        edges = (part.view(complex)[:, 0] for part in layout.parts)
-        self.edges = dict(zip(layout.type.parts, edges, strict=True))
+        self.edges = dict(zip(layout.type.parts, layout.parts, strict=True))
         if layout.type.axis:
             top, bottom = (self.point(name)[0] for name in layout.type.axis)
             self.down = _unit(bottom - top)
@@ -81,7 +69,7 @@ class Tape:
         origin += definition.share * (self.point(definition.at[-1])[0] - origin)
         down = self.heading(definition.square_to[0], origin) if definition.square_to else self.down
         origin += definition.down_mm * down
-        ends = [_crossing(self.edges[part], origin, down) for part in definition.across]
+        ends = [crossing(self.edges[part], origin, down) for part in definition.across]
         (one, one_slope, one_unseen), (other, other_slope, other_unseen) = ends
         taper = min(abs(one_slope - other_slope), 1) + _TAPER
         error = math.hypot(level_error * taper, _TAPER * (one_unseen + other_unseen))
@@ -89,33 +77,31 @@ class Tape:
 
     def _down_to(self, definition: Definition) -> Taped:
         start, start_error = self.point(definition.at[0])
-        end, _, unseen = _crossing(self.edges[definition.down_to[0]], start, self.down * 1j)
+        end, _, unseen = crossing(self.edges[definition.down_to[0]], start, self.down * 1j)
         # A landmark is least sure along the edge, which here runs mostly across the measure.
         return Taped(abs(end - start), math.hypot(0.5 * start_error, _TAPER * unseen), [start, end])
 
+    def carried_on(self, parts: tuple[str, ...], depth: float) -> float:
+        """The width between two edges, where they run on up under whatever covers them.
+
+        It is taken `depth` times the square root of the area below the top of the garment.
+        """
+        level = min((at / self.down).real for at in self._landmarks) + depth * self._root_area
+        sides = []
+        for part in parts:
+            edge = self.edges[part]
+            if (point_at(edge, 1) / self.down).real < (point_at(edge, 0) / self.down).real:
+                edge = edge[::-1].copy()
+            end, top, lower = (point_at(edge, share) / self.down for share in _TOP_OF_EDGE)
+            slope = (lower - top).imag / max((lower - top).real, 1)
+            straight_on = top.imag + slope * (level - top.real)
+            sides.append(end.imag + _CARRIED * (straight_on - end.imag))
+        return abs(sides[1] - sides[0])
+
     def heading(self, part: str, beside: complex) -> complex:
         """The direction of an edge near a point, running away from the top of the garment."""
-        edge = self.edges[part]
-        nearest = int(np.abs(edge - beside).argmin())
-        reach = max(round(_EDGE_REACH_MM * len(edge) / (abs(edge[-1] - edge[0]) + 1) / 2), 1)
-        heading = _unit(edge[min(nearest + reach, len(edge) - 1)] - edge[max(nearest - reach, 0)])
-        return heading if (heading / self.down).real > 0 else -heading
-
-
-def _crossing(edge: Floats, origin: complex, normal: complex) -> tuple[complex, float, float]:
-    """Where an edge crosses the line through `origin` that is square to `normal`.
-
-    Also the edge's slope there, and how far it had to be extended to reach the line.
-    """
-    turned = (edge - origin) * normal.conjugate()
-    nearest = int(np.abs(turned.real).argmin())
-    local: list[complex] = turned[max(nearest - 2, 0) : nearest + 3].tolist()
-    run = local[-1] - local[0]
-    slope = run.imag / run.real if abs(run.real) > 0.3 * abs(run.imag) else 0.0
-    at_end = nearest in (0, len(edge) - 1)
-    middle = local[min(nearest, 2)] if at_end else sum(local) / len(local)
-    aside = middle.imag - slope * max(min(middle.real, 10), -10)
-    return origin + 1j * aside * normal, slope, abs(middle.real) if at_end else 0.0
+        chord = _unit(heading(self.edges[part], beside, _EDGE_REACH_MM))
+        return chord if (chord / self.down).real > 0 else -chord
 
 
 def _unit(vector: complex) -> complex:

@@ -2,12 +2,8 @@
 
 import math
 
-import numpy as np
-
-from hemlight.arrays import Floats
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.geometry import Taped
-from hemlight.garment.landmarks import Layout
 from hemlight.garment.model import Regression, TypeModel
 from hemlight.garment.records import Measure
 
@@ -27,21 +23,6 @@ def estimate(
 
 def standard_error(taped: Taped) -> float:
     return math.hypot(taped.error_mm, LEAST_ERROR_MM)
-
-
-def skew(layout: Layout) -> Floats:
-    """How much each distance between landmarks differs from its mirror image, for unit area."""
-    points = layout.landmarks.view(complex)
-    distances = np.abs(points - points.T) / layout.root_area
-    twins = layout.type.twins or slice(None)
-    return np.asarray(np.abs(distances - distances[twins][:, twins]))
-
-
-def unusual_skew(layout: Layout, model: TypeModel) -> float:
-    """A tuck leaves a clean edge, and shows only as one side being unlike the other."""
-    if model.usual_skew is None:
-        return 0.0
-    return max(float((skew(layout) - model.usual_skew).max()), 0) * layout.root_area
 
 
 def _measure(

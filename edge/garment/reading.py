@@ -14,16 +14,14 @@ from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable, check_picture
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.landmarks import Layout, Shape, as_seen_by, describe, locate
-from hemlight.garment.measures import estimate, unusual_skew
+from hemlight.garment.measures import estimate
 from hemlight.garment.model import GarmentModel, read_model, starter_model
 from hemlight.garment.outline import Outline, find_outlines
 from hemlight.garment.recognition import recognise
 from hemlight.garment.records import Measurement
+from hemlight.garment.tucks import tuck_slack
 
 PIXELS = UniformScale(1.0)
-_SKEW_GAIN, _DEEPEST_TUCK = 3, 0.15
-"""A tuck that is nearly level hides far more cloth than shows as skew. On a clean edge, a
-little skew is trusted further, up to this share of the square root of the area."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def read_garment(
 
 
 def _read(outline: Outline, model: GarmentModel, told: str | None, scale: Scale) -> Reading:
-    shape = describe(scale.to_mm(outline.points), model.shared.encoder)
+    shape = describe(scale.to_mm(outline.points), model.shared.encoder, outline.blunt)
     reading = _read_as(recognise(shape, model, told), outline, shape, model)
     if told is None and faults.is_guesswork(reading.layout):
         # A long, straight skirt has the outline of trousers whose legs lie together.
@@ -111,9 +109,9 @@ def _read_as(
         or doubts
         or faults.laying_faults(layout, shape, chances)
     )
-    skew = unusual_skew(layout, own)
-    slack = _SKEW_GAIN * skew + min(shape.by_rumple(7, 0) * skew, _DEEPEST_TUCK * layout.root_area)
-    slack += faults.suspected_slack(layout, chances) + outline.stripe * layout.root_area
+    slack = tuck_slack(layout, shape, own) + faults.suspected_slack(layout, chances)
+    if outline.is_striped:
+        slack += outline.blunt * layout.root_area
     return Reading(shape, layout, reasons, fit, slack)
 
 

@@ -1,16 +1,16 @@
 """Which type of garment an outline is."""
 
+import math
+
+import cv2
 import numpy as np
 
-from hemlight.garment.encoder import softmax
 from hemlight.garment.faults import UNKNOWN_TYPE
 from hemlight.garment.landmarks import Shape, as_seen_by
 from hemlight.garment.model import GarmentModel, Shared
-from hemlight.garment.segments import EVEN_SEGMENTS
 
 _LEAST_KNOWN, _LEAST_FIT = 0.5, 0.3
 _LEAST_AS_TOLD = 0.05
-_EVEN_SHARES = np.full(EVEN_SEGMENTS, 1 / EVEN_SEGMENTS, np.float32)
 
 
 def recognise(
@@ -42,7 +42,11 @@ def recognise(
 
 
 def _chances(shape: Shape, network: Shared, ruled_out: str | None = None) -> dict[str, float]:
-    scores = network.recogniser(_EVEN_SHARES @ shape.features)
+    readings = (shape, shape.mirrored) if shape.mirrored else (shape,)
+    pooled = cv2.reduce(np.concatenate([one.features for one in readings]), 0, cv2.REDUCE_AVG)
+    scores = network.recogniser(np.asarray(pooled, np.float32))[0].tolist()
     if ruled_out in network.type_names:
         scores[network.type_names.index(ruled_out)] -= 100
-    return dict(zip(network.type_names, softmax(scores).tolist(), strict=False))
+    top = max(scores)
+    odds = [math.exp(score - top) for score in scores]
+    return {name: own / sum(odds) for name, own in zip(network.type_names, odds, strict=False)}

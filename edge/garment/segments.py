@@ -7,7 +7,7 @@ import numpy as np
 
 from hemlight.arrays import Floats, Points
 from hemlight.native.curves import curvature, extrema, resample
-from hemlight.native.surroundings import look_around
+from hemlight.native.surroundings import centred, look_around
 
 EVEN_SEGMENTS = 160
 _CURVATURE_POINTS = 1024
@@ -54,10 +54,10 @@ class Segments:
 
 def cut_evenly(outline: Points) -> Segments:
     starts, places = resample(outline, EVEN_SEGMENTS)
-    moments = cv2.moments(starts.astype(np.float32))
-    area = max(moments["m00"], 1e-9)
-    unit = (starts - (moments["m10"] / area, moments["m01"] / area)) / area**0.5
-    views, tangents = look_around(unit.astype(np.float32))
-    bends = np.tanh(np.array([curvature(unit, sigma) * sigma for sigma in _CURVATURE_SIGMAS]) / 10)
-    described = np.concatenate([views, bends.T], axis=1, dtype=np.float32)
-    return Segments(starts, places, area**0.5, tangents, np.ascontiguousarray(described))
+    unit, root = centred(starts)
+    views, tangents = look_around(unit)
+    described = np.empty((EVEN_SEGMENTS, views.shape[1] + len(_CURVATURE_SIGMAS)), np.float32)
+    described[:, : views.shape[1]] = views
+    for column, sigma in enumerate(_CURVATURE_SIGMAS, views.shape[1]):
+        described[:, column] = np.tanh(curvature(unit, sigma) * (sigma / 10))
+    return Segments(starts, places, root, tangents, described)

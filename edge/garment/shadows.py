@@ -18,7 +18,7 @@ def shadows_in(mask: Image, picture: Image) -> Image:
     left, top, width, height = cv2.boundingRect(mask)
     box = np.s_[max(top - 12, 0) : top + height + 12, max(left - 12, 0) : left + width + 12]
     shadows = np.zeros_like(mask)
-    shadows[box] = _shadows_in(mask[box], picture[box])
+    shadows[box] = _shadows_in(mask[box], cv2.cvtColor(picture[box], cv2.COLOR_BGRA2BGR))
     return shadows
 
 
@@ -27,9 +27,10 @@ def _shadows_in(mask: Image, picture: Image) -> Image:
     if not bare[::3, ::3].any():
         return np.zeros_like(mask)
     smooth = cv2.medianBlur(picture, 3)
-    oddness = _oddness(smooth, bare)
-    usual = float(np.quantile(oddness[mask > 0][::7], 0.6))
-    odd = cv2.bitwise_and(mask, _where(oddness > _SURE * usual))
+    mat = np.median(smooth[::3, ::3][bare[::3, ::3] > 0], axis=0)
+    apart = oddness(cv2.subtract(smooth, np.append(mat, 0), dtype=cv2.CV_32F), mat, 0.6)
+    usual = float(np.quantile(apart[mask > 0][::7], 0.6))
+    odd = cv2.bitwise_and(mask, _where(apart > _SURE * usual))
     sure: Image = cv2.morphologyEx(odd, cv2.MORPH_OPEN, _SQUARE)
     slopes, broad_slopes = _change(smooth, 3), _change(smooth, 7)
     sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, _SQUARE)
@@ -54,13 +55,11 @@ def _change(picture: Image, side: int) -> Image:
     return np.asarray(np.maximum.reduce(cv2.split(ranges)))
 
 
-def _oddness(picture: Image, bare: Image) -> Floats:
-    """How far each colour is from the table's, where a change of light counts for little."""
-    mat = np.median(picture[::3, ::3][bare[::3, ::3] > 0], axis=0).astype(np.float32) + 8
-    ray = mat / np.linalg.norm(mat)
-    weigh = np.eye(3) - 0.6 * np.outer(ray, ray)
-    apart = cv2.transform(picture.astype(np.float32), np.column_stack([weigh, weigh @ (8 - mat)]))
-    return np.asarray(np.sqrt(cv2.transform(apart * apart, np.ones((1, 3)))))
+def oddness(apart: Image, mat: Floats, discount: float) -> Floats:
+    """The size of each colour's difference from the table, less a share of any change of light."""
+    ray = (mat + 8) / np.linalg.norm(mat + 8)
+    weighed = cv2.transform(apart, np.eye(3) - discount * np.outer(ray, ray))
+    return np.asarray(cv2.sqrt(cv2.transform(weighed * weighed, np.ones((1, 3)))))
 
 
 def _open_patches(doubtful: Image, table: Image, beside_cloth: Image) -> Image:

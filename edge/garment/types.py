@@ -132,6 +132,13 @@ class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
         return twins if len({(k + at) % len(twins) for k, at in enumerate(twins)}) == 1 else []
 
     @functools.cached_property
+    def crosswise(self) -> list[int]:
+        """The parts that are their own mirror image, such as a hem."""
+        return [
+            part for part, twin in enumerate(self.twins) if twin == (part + 1) % len(self.parts)
+        ]
+
+    @functools.cached_property
     def runs(self) -> dict[tuple[str, Side | None], Definition]:
         """Every line to be taped: one for a single measure, two for a paired one."""
         runs: dict[tuple[str, Side | None], Definition] = {}

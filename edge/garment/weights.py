@@ -8,6 +8,7 @@ import numpy as np
 from hemlight.arrays import Floats
 
 Record = TypeVar("Record")
+_CACHE_LINE = 64
 
 
 class _Packed(msgspec.Struct):
@@ -35,7 +36,11 @@ def _pack(array: Floats) -> _Packed:
 
 def _unpack(_kind: type, stored: Any) -> Floats:
     packed = msgspec.convert(stored, _Packed)
-    array = np.frombuffer(packed.float16, "<f2").reshape(packed.shape).astype(np.float32)
+    halves = np.frombuffer(packed.float16, "<f2").reshape(packed.shape)
+    # A vector that lies across two cache lines takes twice as long to load.
+    room = np.empty(halves.size + _CACHE_LINE // 4, np.float32)
+    array = room[-room.ctypes.data % _CACHE_LINE // 4 :][: halves.size].reshape(halves.shape)
+    array[...] = halves
     if not np.isfinite(array).all():
         raise ValueError("a weight is not a finite number")
     return array

@@ -63,6 +63,26 @@ def test_the_lasso_learns_a_bias_and_a_measure_with_no_definition(shorts):
             assert measures[name].value_mm == pytest.approx(mm, abs=5)  # one step of the tape
 
 
+def test_one_misread_garment_does_not_shift_the_measures_of_the_rest(shorts):
+    own = starter_model().types["shorts"]
+    layouts = [laid_out(one, own) for one in shorts[:20]]
+    tapes = [{"waist": Dimensions(layout)["waist"] + 4} for layout in layouts]
+    tapes[7]["waist"] += 40
+    fitted = fit_to_tape(own, layouts, tapes)
+    found = estimate(Dimensions(layouts[0]), fitted, 0, 0)["waist"]
+    assert found.value_mm == pytest.approx(tapes[0]["waist"], abs=0.2)
+
+
+def test_a_rumpled_outline_and_its_mirror_image_get_mirrored_landmarks(shorts):
+    own = starter_model().types["shorts"]
+    outline = shorts[0].outline + np.random.default_rng(0).normal(0, 1.5, shorts[0].outline.shape)
+    one, other = (
+        locate(describe(points, starter_model().shared.encoder), own).landmarks
+        for points in (outline, outline[::-1] * (-1, 1))
+    )
+    assert other[own.type.twins] * (-1, 1) == pytest.approx(one, abs=4)
+
+
 @pytest.mark.parametrize("count", [3, 10, 100])
 def test_a_reach_covers_the_next_error_however_few_it_was_set_from(count):
     scores = np.random.default_rng(0).normal(size=(600, count + 1))

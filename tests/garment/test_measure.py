@@ -116,6 +116,32 @@ def test_stripes_in_the_colour_of_the_mat_do_not_cut_the_outline(table):
         assert result.measures[name].value_mm == pytest.approx(garment.truth_mm[name], abs=10)
 
 
+def test_stripes_that_a_band_holds_together_are_bridged_too(table):
+    garment = table.garment("skirt")
+    y, x = np.ogrid[:950, :1200]
+    below_band = y * table.mm_per_px > garment.cloth.bounds[1] + 70
+    stripes = np.where((((x + y // 2) % 24 < 8) & below_band)[..., None], table.mat, table.cloth)
+    assert_true_to(garment, measure(table, table.photo(garment, stripes), "skirt"), within_mm=12)
+
+
+def test_spots_in_the_colour_of_the_mat_do_not_close_the_gap_between_the_legs(table):
+    y, x = np.ogrid[:950, :1200]
+    spots = np.where(((y % 31 < 11) & (x % 31 < 11))[..., None], table.mat, table.cloth)
+    garment = table.garment("pants", degrees=20)
+    assert_true_to(garment, measure(table, table.photo(garment, spots), "pants"), within_mm=12)
+
+
+@pytest.mark.parametrize("tilt", [-0.015, 0.01, 0.03])
+def test_a_hem_tucked_nearly_level_is_not_taken_for_a_shorter_skirt(table, tilt):
+    garment = table.garment("skirt")
+    level = garment.landmarks[0, 1] - 60
+    above = shapely.Polygon(
+        [(0, 0), (1920, 0), (1920, level + 960 * tilt), (0, level - 960 * tilt)]
+    )
+    result = measure(table, table.put(table.empty(), garment.cloth & above), "skirt")
+    assert result.reasons or result.measures["length"].high_mm > garment.truth_mm["length"]
+
+
 def test_a_shadow_beside_it_is_not_cloth(table):
     garment = table.garment("pants")
     shadow = table.put(

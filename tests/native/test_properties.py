@@ -31,6 +31,7 @@ LONGEST_S = 60
 MODULES = [
     importlib.import_module(f"hemlight.native.{found.name}")
     for found in pkgutil.iter_modules(hemlight.native.__path__)
+    if found.name != "memoryviews"
 ]
 KERNELS = {
     f"{module.__name__.rpartition('.')[2]}.{name}": value
@@ -47,6 +48,12 @@ def use_every_kernel():
         measure(scene.frame, name, 3)
         table = EmptyTable(scene.empty_table)
         measure(scene.frame, calibration=scene.calibration, empty_table=table)
+    striped = scene.frame.copy()
+    striped[np.arange(270) % 9 < 3] = scene.empty_table[np.arange(270) % 9 < 3]
+    measure(striped, name, 3)
+    marked = scene.empty_table.copy()
+    marked[5:15, 5:15] ^= 128
+    measure(scene.frame, empty_table=marked)
     features = five_features(cut_at_extrema(scene.landmarks_px, 12))
     for closed in (False, True):
         chains = [(features, np.arange(12) // 4)] * 3

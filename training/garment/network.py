@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hemlight.arrays import Floats, Ints
-from hemlight.garment.encoder import Encoder, Layer, Linear, softmax
+from hemlight.garment.encoder import Encoder, Layer, Linear
 from hemlight.garment.faults import Fault
 from hemlight.garment.landmarks import VOTE_UNIT
 from hemlight.garment.model import BALLOT
@@ -154,7 +154,7 @@ def _landmark_loss(scores: Floats, example: Example, cut: Segments) -> tuple[flo
 
     away = (cut.places[:, None] - example.anchors + POINTS / 2) % POINTS - POINTS / 2
     away *= segments / POINTS
-    start_cost, slope = _cross_entropy(scores[..., START].T, softmax(-(away.T**2)))
+    start_cost, slope = _cross_entropy(scores[..., START].T, _softmax(-(away.T**2)))
     slopes[..., START] = slope.T / count
 
     offsets = (example.landmarks @ (1, 1j) - (cut.starts @ (1, 1j))[:, None]) / cut.root_area
@@ -162,7 +162,7 @@ def _landmark_loss(scores: Floats, example: Example, cut: Segments) -> tuple[flo
     along, inward, log_error, buried = np.moveaxis(scores[..., VOTE], 2, 0)
     misses = along + 1j * inward - offsets
     errors = np.sqrt(np.abs(misses) ** 2 + 0.02**2)
-    weights = softmax(-(away**2) / 8, axis=0) * 2 / count
+    weights = _softmax(-(away**2) / 8, axis=0) * 2 / count
     # The error's estimate gets its own gradient, or easy outlines would crowd out the hard ones.
     surprise = np.minimum(errors * np.exp(-log_error), 10)
     pulls = [misses.real / errors, misses.imag / errors, 0.2 * (1 - surprise), 0 * buried]
@@ -172,12 +172,18 @@ def _landmark_loss(scores: Floats, example: Example, cut: Segments) -> tuple[flo
     return part_cost / segments + start_cost / count + float((weights * errors).sum()), slopes
 
 
+def _softmax(scores: Floats, axis: int = -1) -> Floats:
+    # The floor keeps out denormal numbers, which are many times slower to multiply.
+    odds = np.exp(np.maximum(scores - scores.max(axis=axis, keepdims=True), -25))
+    return np.asarray(odds / odds.sum(axis=axis, keepdims=True))
+
+
 def _cross_entropy(scores: Floats, truth: Ints | Floats) -> tuple[float, Floats]:
     """Summed over rows. `truth` is a label for each row, or a row of probabilities."""
     wanted = (
         truth if truth.ndim == 2 else np.eye(scores.shape[1], dtype=np.float32)[truth.astype(int)]
     )
-    chances = softmax(scores)
+    chances = _softmax(scores)
     return -float((wanted * np.log(chances + 1e-12)).sum()), chances - wanted
 
 

@@ -14,12 +14,12 @@ from sklearn.cluster import AgglomerativeClustering
 
 from hemlight.arrays import Floats, Image, Points
 from hemlight.garment import faults
-from hemlight.garment.geometry import chords, length_of
 from hemlight.garment.landmarks import Layout, describe, locate
 from hemlight.garment.model import GarmentModel
 from hemlight.garment.outline import find_outlines
 from hemlight.garment.recognition import recognise
 from hemlight.garment.types import twin
+from hemlight.native.taping import chords, length_of
 from hemlight.photos import read_photo
 from hemlight.training.garment.examples import POINTS, Example, evenly
 
@@ -93,7 +93,7 @@ def _all_in_view(layout: Layout, outline: Points) -> bool:
 
 def _lopsided(layout: Layout) -> float:
     """The most by which an edge is longer than its twin, which a swung sleeve does not change."""
-    edges = (chords(part.view(complex)[:, 0]) for part in layout.parts)
+    edges = map(chords, layout.parts)
     lengths = dict(zip(layout.type.parts, map(length_of, edges), strict=True))
     return max(lengths[name] - lengths[twin(name)] for name in lengths) / layout.root_area
 

@@ -9,17 +9,16 @@ import joblib
 import msgspec
 import numpy as np
 
-from hemlight.arrays import Points
 from hemlight.calibration.scale import Scale
 from hemlight.errors import HemlightError
 from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.landmarks import Layout, as_seen_by, describe, locate
-from hemlight.garment.measures import skew
 from hemlight.garment.model import GarmentModel, Regression, TypeModel
 from hemlight.garment.outline import Outline, find_outlines
 from hemlight.garment.reading import PIXELS, read_garment
+from hemlight.garment.tucks import skew
 from hemlight.photos import read_photo
 from hemlight.training.garment.dataset import DataSet, digest
 from hemlight.training.garment.examples import Example
@@ -91,7 +90,7 @@ class _Teacher:
             Suspect(photo.relative_to(self._data.folder).as_posix(), problem)
         )
 
-    def _labelled(self) -> tuple[dict[Path, Example], dict[Path, Points]]:
+    def _labelled(self) -> tuple[dict[Path, Example], dict[Path, Outline]]:
         """The examples whose landmarks can be believed, and their outlines in full."""
         examples, outlines, data = {}, {}, self._data
         with ThreadPoolExecutor(min(joblib.cpu_count(), 4)) as pool:
@@ -104,9 +103,11 @@ class _Teacher:
                         faults.OFF_TABLE if found and found.off_table else faults.TOO_LIKE_MAT,
                     )
                     continue
-                outlines[photo] = self._scale.to_mm(found.points)
+                outlines[photo] = found
                 example = Example.labelled(
-                    outlines[photo], data.type, self._scale.to_mm(data.landmarks[photo])
+                    self._scale.to_mm(found.points),
+                    data.type,
+                    self._scale.to_mm(data.landmarks[photo]),
                 )
                 if problem := misplaced(example):
                     self._doubt(photo, problem)
@@ -133,7 +134,7 @@ class _Teacher:
         return min(outlines, key=apart, default=None)
 
     def _kept_labeller(
-        self, examples: dict[Path, Example], outlines: dict[Path, Points]
+        self, examples: dict[Path, Example], outlines: dict[Path, Outline]
     ) -> TypeModel | None:
         garment_type, known = self._data.type, self._base.types.get(self._data.type.name)
         if known is None or known.type.landmarks != garment_type.landmarks:
@@ -157,7 +158,7 @@ class _Teacher:
         return own
 
     def _new_labeller(
-        self, examples: dict[Path, Example], outlines: dict[Path, Points]
+        self, examples: dict[Path, Example], outlines: dict[Path, Outline]
     ) -> TypeModel:
         if len(examples) < FEWEST_LABELLED:
             doubts = "".join(f"\n  {one.photo}: {one.problem}" for one in self._lesson.suspects)
@@ -189,8 +190,10 @@ class _Teacher:
             | {name: one for name, one in drawn.items() if name not in own.regressions},
         )
 
-    def _laid_out(self, outline: Points, own: TypeModel) -> Layout:
-        shape = describe(outline, self._base.shared.encoder)
+    def _laid_out(self, outline: Outline, own: TypeModel) -> Layout:
+        shape = describe(
+            self._scale.to_mm(outline.points), self._base.shared.encoder, outline.blunt
+        )
         return locate(as_seen_by(shape, own), own)
 
     def _read_unlabelled(self, own: TypeModel) -> None:

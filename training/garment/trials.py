@@ -8,9 +8,10 @@ from numpy.random import Generator
 
 from hemlight.arrays import Image
 from hemlight.garment.dimensions import Dimensions
-from hemlight.garment.measures import skew, standard_error
+from hemlight.garment.measures import standard_error
 from hemlight.garment.model import GarmentModel, Regression, TypeModel
 from hemlight.garment.reading import Reading, read_garment
+from hemlight.garment.tucks import skew
 from hemlight.simulator.garments.laying import lay_garment
 from hemlight.simulator.garments.scene import photograph
 from hemlight.training.garment.tape import fit_measure, reach_of
@@ -19,7 +20,7 @@ Trial = tuple[Reading, dict[str, float]]
 """A reading with no reason to recheck it, and the garment's true measures."""
 
 VISIBLE_ALLOWANCE, HIDDEN_ALLOWANCE = 0.003, 0.06
-_USUAL_SHARE = 0.98
+_USUAL_SHARE, _LATITUDE = 0.98, 1.2
 
 
 def trials(
@@ -48,5 +49,7 @@ def with_intervals(model: TypeModel, done: Sequence[Trial]) -> TypeModel:
         misses = np.maximum(misses - [reading.slack for reading, _ in done], 0)
         reach = reach_of(misses / np.array([standard_error(one) for one in taped]))
         regressions[name] = Regression(reach, allowance=VISIBLE_ALLOWANCE)
-    usual = np.quantile([skew(garment.layout) for garment in garments], _USUAL_SHARE, axis=0)
-    return msgspec.structs.replace(model, regressions=regressions, usual_skew=usual)
+    # A pattern in the mat's colour skews an outline more than ordinary laying does.
+    skews = [skew(reading.layout) for reading, _ in done if not reading.shape.blunt]
+    usual = np.quantile(skews, _USUAL_SHARE, axis=0)
+    return msgspec.structs.replace(model, regressions=regressions, usual_skew=usual * _LATITUDE)

@@ -44,6 +44,22 @@ def hat(rng: Generator) -> shapely.Polygon:
     return _softened(shapely.union_all(pieces), rng.uniform(3, 30))
 
 
+def knitted_hat(rng: Generator) -> shapely.Polygon:
+    """A beanie whose crown is gathered flat. It has a skirt's outline, but for round shoulders."""
+    height, crown = rng.uniform(150, 260), rng.uniform(35, 75)
+    turn_up, step = rng.uniform(45, 85), sometimes(rng, 0.75, 2, 12)
+    side = curve(
+        (0, -height - rng.uniform(0, 10)),
+        (0.7 * crown, -height),
+        (crown, -height + rng.uniform(0, 12)),
+        (rng.uniform(0.5, 1) * (100 - crown) + crown - step, -0.65 * height),
+        (100 - step, -turn_up),
+    )
+    side = np.vstack([side, [(100, -turn_up), (100 + rng.normal(0, 4), 0), (0, rng.normal(2, 4))]])
+    whole = shapely.Polygon(np.vstack([side, side[::-1] * (-1, 1)])).buffer(0)
+    return _softened(whole, rng.uniform(4, 16))
+
+
 def shoes(rng: Generator) -> shapely.Polygon:
     """One shoe or boot, or a pair side by side, from above or from the side."""
     heel, ball, shaft = rng.uniform(25, 50), rng.uniform(38, 58), sometimes(rng, 0.45, 40, 220)
@@ -80,4 +96,16 @@ def _softened(shape: shapely.Geometry, radius: float) -> shapely.Polygon:
     return largest(shape.buffer(-radius, quad_segs=4).buffer(radius, quad_segs=4))
 
 
-ODDMENTS = (heap, slab, hat, hat, hat, shoes, shoes, sleeveless, sleeveless)
+ODDMENTS = (
+    heap,
+    slab,
+    hat,
+    hat,
+    hat,
+    knitted_hat,
+    knitted_hat,
+    shoes,
+    shoes,
+    sleeveless,
+    sleeveless,
+)

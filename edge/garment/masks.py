@@ -1,0 +1,56 @@
+"""Silhouettes as masks and as contours, and closing their dents."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from hemlight.arrays import Image, Ints
+
+_SPECK_PIXELS = 8
+
+
+def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
+    left, top, width, height = cv2.boundingRect(contour)
+    return min(left, top, shape[1] - left - width, shape[0] - top - height) == 0
+
+
+def pieces_and_holes(mask: Image) -> tuple[list[Ints], list[Ints]]:
+    contours: Sequence[Image] = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    areas = [cv2.contourArea(contour, oriented=True) for contour in contours]
+    pairs = list(zip(contours, areas, strict=True))
+    pieces = [contour for contour, area in pairs if area < -_SPECK_PIXELS]
+    return pieces, [contour for contour, area in pairs if area > 4]
+
+
+def filled(pieces: Sequence[Ints], shape: tuple[int, ...]) -> Image:
+    return cv2.drawContours(np.zeros(shape, np.uint8), list(pieces), -1, (255,), cv2.FILLED)
+
+
+def without_dents(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
+    """One piece, closed by a disc everywhere but at the tips of its notches."""
+    if len(piece) < 100:
+        return piece
+    whole = filled([piece], shape)
+    closed = closed_by_disc(whole, radius)
+    # A dent at the end of a wider hollow is no print, but a crotch or an armpit.
+    hollows: Image = cv2.subtract(closed_by_disc(closed, 3 * radius), closed)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(hollows)
+    wide = (stats[:, cv2.CC_STAT_AREA] > max(5 * radius**2, 100)).take(np.asarray(labels, int)) & (
+        hollows > 0
+    )
+    count, joined = cv2.connectedComponents(
+        cv2.add(cv2.subtract(closed, whole), hollows), connectivity=4
+    )
+    in_notch = np.bincount(joined[wide], minlength=count) > 0
+    closed[in_notch.take(np.asarray(joined, int))] = 0
+    return max(pieces_and_holes(closed)[0], key=len, default=piece)
+
+
+def closed_by_disc(mask: Image, radius: float) -> Image:
+    """Closing by a disc, at a cost that does not grow with it."""
+    margin = int(radius) + 2
+    padded = np.pad(~mask, margin, constant_values=255)
+    grown = cv2.distanceTransform(padded, cv2.DIST_L2, 5) <= radius
+    shrunk = cv2.distanceTransform(grown.view(np.uint8), cv2.DIST_L2, 5) > radius
+    return np.where(shrunk[margin:-margin, margin:-margin], np.uint8(255), mask)

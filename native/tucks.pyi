@@ -1,0 +1,6 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def skews(landmarks: NDArray[Any], twins: NDArray[Any], unit: float) -> NDArray[Any]: ...
+def waviness(edge: NDArray[Any]) -> float: ...
