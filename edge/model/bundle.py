@@ -120,8 +120,9 @@ def _check_entries(entries: list[zipfile.ZipInfo], name: str) -> None:
     _check_count(len(entries), name)
     if sum(entry.file_size for entry in entries) > MAX_MEGABYTES * 1_000_000:
         raise RefusedError("oversized", f"{name} unpacks to more than {MAX_MEGABYTES} MB")
-    if len({entry.filename for entry in entries}) < len(entries):
-        raise RefusedError("damaged", f"{name} has two members of one name")
+    for told_by in ({one.filename for one in entries}, {one.header_offset for one in entries}):
+        if len(told_by) < len(entries):
+            raise RefusedError("damaged", f"{name} has two members of one name, or in one place")
     for entry in entries:
         if climbs_out(entry.filename):
             raise RefusedError(
