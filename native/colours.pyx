@@ -33,7 +33,8 @@ cdef struct Palette:
     float cloths, tables, shadows, tint_spread
     Mat ray
 
-cdef float BLACK = 8  # added before any gain, so that noise in the dark is not multiplied
+cdef enum:
+    BLACK = 8  # added before any gain, so that noise in the dark is not multiplied
 cdef float ODD = 3.3  # spreads
 
 
@@ -208,6 +209,39 @@ cdef uint8_t _judge(Palette* palette, int code) noexcept nogil:
     cdef float chance = 255 * as_cloth / (as_cloth + as_table)
     palette.known[code] = <int>chance if 1 < chance < 256 else 1
     return palette.known[code]
+
+
+def oddness(const uint8_t[:, :, ::1] picture, const uint8_t[:, :, ::1] ground, float discount):
+    """Return how far each pixel is from the ground's, less a share of any mere change of light."""
+    if not (
+        picture.shape[0] == ground.shape[0] and picture.shape[1] == ground.shape[1]
+        and picture.shape[2] == ground.shape[2] == 4 and 0 <= discount <= 1
+    ):
+        raise ValueError("the picture and the ground must be thumbnails of one size")
+    result = np.empty((picture.shape[0], picture.shape[1]), np.uint8)
+    cdef uint8_t[:, ::1] odd = result
+    with nogil:
+        _oddness(
+            picture.shape[0] * picture.shape[1], <const uint32_t*>&picture[0, 0, 0],
+            <const uint32_t*>&ground[0, 0, 0], discount * (2 - discount), &odd[0, 0],
+        )
+    return result
+
+
+cdef wide_void _oddness(
+    Py_ssize_t count, const uint32_t* picture, const uint32_t* ground, float share, uint8_t* odd
+) noexcept nogil:
+    cdef float under, apart, squares, along, level, zero = 0, most = 255
+    cdef Py_ssize_t i
+    cdef int channel
+    for i in range(count):
+        squares = along = level = 0
+        for channel in range(3):
+            under = <int>(ground[i] >> 8 * channel & 255)
+            apart = <int>(picture[i] >> 8 * channel & 255) - under
+            squares, along = squares + apart * apart, along + apart * (under + BLACK)
+            level += (under + BLACK) * (under + BLACK)
+        odd[i] = <int>min(sqrtf(max(squares - share * along * along / level, zero)), most)
 
 
 cdef Mat _ray(const float* mat) noexcept nogil:

@@ -20,17 +20,19 @@ from hemlight.photos import read_photo, write_photo
 from hemlight.training.garment.photos import public_photos
 
 OVERLAYS = Path("build/overlays")
-MARKED = Path(__file__).with_name("marked.jsonl")
-"""Landmarks of 30 photos, model-labelled by eye, without those at seams that no outline shows."""
+MARKED = ("marked.jsonl", "marked-for-tuning.jsonl")
+"""Landmarks of 30 photos each, model-labelled by eye, without those at seams that no outline shows."""
 
 
 def run(data: Path) -> None:
     marks = {
-        row["photo"]: row["landmarks"] for row in map(json.loads, MARKED.read_text().splitlines())
+        row["photo"]: (file, row["landmarks"])
+        for file in MARKED
+        for row in map(json.loads, Path(__file__).with_name(file).read_text().splitlines())
     }
     outcomes: Counter[str] = Counter()
     moves: list[float] = []
-    misses: list[float] = []
+    misses: dict[str, list[float]] = {file: [] for file in MARKED}
     photos = public_photos(data)
     for photo in (photo for photo in photos if photo.laid_flat):
         image, model = read_photo(photo.path), model_blind_to(data, photo.background)
@@ -40,12 +42,14 @@ def run(data: Path) -> None:
         outcomes[(result.reasons or wrong_type or ["measured, with the right type"])[0]] += 1
         told = measure(image, photo.type_name, model=model)
         moves += _moves(image, told, model)
-        for name, mark in marks.get(f"{photo.type_name}/{photo.path.name}", {}).items():
-            misses.append(_apart(told, name, np.array(mark)))
+        if marked := marks.get(f"{photo.type_name}/{photo.path.name}"):
+            file, landmarks = marked
+            misses[file] += [_apart(told, name, np.array(at)) for name, at in landmarks.items()]
     for outcome, count in outcomes.most_common():
         print(f"  {count:>4} ({count / outcomes.total():.1%})  {outcome}")
     print(f"  turned or mirrored, {np.mean(np.less(moves, 0.02)):.1%} of landmarks move under 2%")
-    print(f"  {np.mean(np.less(misses, 0.02)):.1%} of {len(misses)} marked landmarks are within 2%")
+    for file, apart in misses.items():
+        print(f"  {np.mean(np.less(apart, 0.02)):.1%} of the {len(apart)} in {file} are within 2%")
 
     unmeasurable = [photo for photo in photos if photo.type_name == "unmeasurable"]
     measured = [

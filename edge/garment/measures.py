@@ -5,7 +5,7 @@ import math
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.geometry import Taped
 from hemlight.garment.model import Regression, TypeModel
-from hemlight.garment.records import Measure
+from hemlight.garment.records import Measure, hundredths
 
 LEAST_ERROR_MM = 0.6
 """Cloth never lies the same way twice."""
@@ -38,9 +38,8 @@ def _measure(
         value = taped.length_mm + shift
         shares = regression.allowance + scale_error
         half = math.hypot(regression.reach * standard_error(taped), shares * value) + slack_mm
-        return Measure(
-            round(value, 2), round(max(value - half, 0), 2), round(value + half, 2), sides
-        )
+        low = max(value - half, 0)
+        return Measure(hundredths(value), hundredths(low), hundredths(value + half), sides)
 
     if not regression.geometric:
         return bounded(dimensions.geometric(None))

@@ -13,8 +13,9 @@ from hemlight.arrays import Image, Ints
 from hemlight.garment.background import Thumbnail
 from hemlight.garment.masks import closed_by_disc, filled, pieces_and_holes, without_dents
 from hemlight.garment.prints import WIDEST_STRIPE
-from hemlight.garment.shadows import oddness, shadows_in
+from hemlight.garment.shadows import quantile, shadows_in
 from hemlight.native.bare import find_bare, table_colours
+from hemlight.native.colours import oddness
 from hemlight.native.thumbnails import shrink
 
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -71,17 +72,17 @@ class _CloseUp:
         self.corner = np.array([left, top], np.int32)
         self.box = np.s_[top : top + down + 2 * _MARGIN, left : left + across + 2 * _MARGIN]
         picture = shrink(frame, self.step)[0]
-        self.shape, self._picture = picture.shape[:2], picture[self.box]
+        self.shape, self._picture = picture.shape[:2], picture[self.box].copy()
         self.seen = self._flags(mask)
         """What the thumbnail took for cloth."""
 
     def cloth(self) -> Image:
-        mat, bare = find_bare(self._small.cells)
-        ground = self._enlarged(table_colours(self._small.cells, bare), 8 * self._zoom)
-        odd = oddness(cv2.cvtColor(self._picture - ground, cv2.COLOR_BGRA2BGR), mat, 0.7)
-        usual = float(np.quantile(odd[self.seen > 0][::7], 0.55))
+        cells = self._small.cells
+        ground = cv2.convertScaleAbs(table_colours(cells, find_bare(cells)[1]))
+        odd = oddness(self._picture, self._enlarged(ground, 8 * self._zoom), 0.7)
+        usual = quantile(odd, self.seen, 0.55)
         near = self._flags(cv2.dilate(self._mask, _SQUARE, iterations=12))
-        plain = near * (odd > usual / 2)
+        plain = near * (odd > usual // 2)
         # A band or a panel may be far fainter than the rest of the cloth.
         square = np.ones((int(_NARROWEST_PANEL * self._zoom) | 1,) * 2, np.uint8)
         panels = cv2.morphologyEx(cv2.subtract(self.seen, plain), cv2.MORPH_OPEN, square)

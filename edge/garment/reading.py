@@ -18,7 +18,7 @@ from hemlight.garment.measures import estimate
 from hemlight.garment.model import GarmentModel, read_model, starter_model
 from hemlight.garment.outline import Outline, find_outlines
 from hemlight.garment.recognition import recognise
-from hemlight.garment.records import Measurement
+from hemlight.garment.records import Measurement, hundredths
 from hemlight.garment.tucks import tuck_slack
 
 PIXELS = UniformScale(1.0)
@@ -130,13 +130,13 @@ def _measurement(
     lines: dict[str, list[Points]] = {}
     for (name, _), line in zip(lines_mm, drawn[len(parts) :], strict=True):
         lines.setdefault(name, []).append(line)
-    corners = np.array([part[0] for part in parts.values()]).round(2).tolist()
     return Measurement(
         type=None if faults.UNKNOWN_TYPE in reading.reasons and not told else garment_type.name,
         verdict="recheck" if reading.reasons else None,
         reasons=reading.reasons,
         landmarks={
-            name: (x, y) for name, (x, y) in zip(garment_type.landmarks, corners, strict=True)
+            name: (hundredths(part.item(0)), hundredths(part.item(1)))
+            for name, part in zip(garment_type.landmarks, drawn, strict=False)
         },
         measures=measures,
         parts=parts,

@@ -6,6 +6,11 @@ from typing import Any, Literal
 from hemlight.arrays import Points
 
 
+def hundredths(value: float) -> float:
+    """As `round(value, 2)`, which goes through text and takes several times as long."""
+    return round(value * 100) / 100
+
+
 @dataclass(frozen=True)
 class Measure:
     """A flat measure and its 95% interval. A paired one is the mean of its `sides`."""

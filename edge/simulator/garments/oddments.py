@@ -96,16 +96,4 @@ def _softened(shape: shapely.Geometry, radius: float) -> shapely.Polygon:
     return largest(shape.buffer(-radius, quad_segs=4).buffer(radius, quad_segs=4))
 
 
-ODDMENTS = (
-    heap,
-    slab,
-    hat,
-    hat,
-    hat,
-    knitted_hat,
-    knitted_hat,
-    shoes,
-    shoes,
-    sleeveless,
-    sleeveless,
-)
+ODDMENTS = (heap, slab, *[hat] * 3, *[knitted_hat] * 2, *[shoes] * 2, *[sleeveless] * 2)
