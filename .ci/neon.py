@@ -7,6 +7,7 @@ computes on whole NEON registers. Scalar loops are no fault, since a vector loop
 import re
 import subprocess
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,14 +31,18 @@ def innermost_loops(listing: str) -> Iterator[list[str]]:
                 yield body
 
 
-def vector_loops(library: Path, name: str) -> int:
+def vector_loops(library: Path, hot: list[str]) -> dict[str, int]:
+    """For each hot function, with the plain helpers that it calls."""
     command = ["aarch64-linux-gnu-objdump", "--disassemble", "--no-show-raw-insn", library]
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     module = library.name.partition(".")[0]
-    own = [
-        code for symbol, code in FUNCTION.findall(listing) if symbol.endswith(f"{module}_{name}")
-    ]
-    return sum(any(map(VECTOR.match, loop)) for code in own for loop in innermost_loops(code))
+    prefix = f"__pyx_f_8hemlight_6native_{len(module)}{module}_"
+    counts, helpers = Counter(), defaultdict(set)
+    for symbol, code in FUNCTION.findall(listing):
+        name = symbol.removeprefix(prefix)
+        counts[name] += sum(any(map(VECTOR.match, loop)) for loop in innermost_loops(code))
+        helpers[name] |= set(re.findall(rf"\sbl\s.*<{prefix}(\w+)", code)) - set(hot)
+    return {name: sum(counts[each] for each in {name, *helpers[name]}) for name in hot}
 
 
 def hot_functions(source: Path) -> list[str]:
@@ -50,7 +55,7 @@ def main(sources: Path, built: Path) -> bool:
     counts = []
     for source in sorted(sources.glob("*.pyx")):
         (library,) = built.glob(f"{source.stem}.*.so")
-        found = {name: vector_loops(library, name) for name in hot_functions(source)}
+        found = vector_loops(library, hot_functions(source))
         listed = ", ".join(f"{name} {count or 'NONE'}" for name, count in found.items())
         print(f"NEON loops in {source.stem}: {listed or 'no function is declared hot'}")
         counts += found.values()
