@@ -84,7 +84,8 @@ def killed_at(step: int, folder: Path, update: bytes) -> bool:
         return is_done or box.process.poll() is not None
 
     with contextlib.closing(box.start()):
-        for ticket, content in (("push", update), ("back", b"")):
+        for ticket in ("push", "back"):
+            content = update if ticket == "push" else read_page(Folder(folder)).in_service.encode()
             if box.process.poll() is None:
                 write_file(inbox / f"{ticket}.{ticket}", content)
                 assert box.worker.wait(PATIENCE_S, lambda ticket=ticket: has_ended(ticket))

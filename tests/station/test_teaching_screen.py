@@ -17,7 +17,9 @@ def test_a_supervisor_teaches_trusts_a_stick_and_goes_back(box, visit, tmp_path,
     page = visit()
     as_supervisor(page, "Updates", "Trust")
     page.shot("trust")
-    touch(page, "Yes", "Back", "Teach", "Take pictures")
+    touch(page, "Yes")
+    expect(page.locator("#panel")).to_contain_text("Remove")
+    touch(page, "Back", "Teach", "Take pictures")
     assert main(["push", site, "--usb", stick]) == 0
     type_in(page, "V")
     expect(page.locator("#warnings")).to_contain_text("Teaching V")

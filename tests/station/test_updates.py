@@ -90,6 +90,10 @@ def push(box, content, verb="push"):
     return event()
 
 
+def back(box):
+    return push(box, box.station.updates.in_service.encode(), "back")
+
+
 def inspected(box, seed=0):
     lamp, inspection = box.inspect(Scene(Shirt(), seed))
     box.worker.clear()
@@ -205,7 +209,7 @@ def test_stopped_dead_at_any_step_it_starts_with_the_old_or_the_new_whole(
         new = files(box.folder)
         box.time.sleep(probation.GUARDED_S)
         box.worker.wait(0.1)
-        push(box, b"", "back")
+        back(box)
     assert len(new) == len(old) + 2
     assert {len(files(state)) for state in states} == {len(old), len(old) + 1, len(new)}
     outcomes = []
@@ -295,7 +299,9 @@ def test_going_back_restores_releases_and_keeps_what_was_changed_since(box, sign
     assert "changes nothing" in push(box, signed(longer)).detail
     push(box, signed(of(None, style(chest_mm=600), style("Henley"))))
     box.station.styles.save(style("Henley", chest_mm=510))
-    assert push(box, b"", "back").outcome == "went_back"
+    last = box.station.updates.in_service
+    assert back(box).outcome == "went_back"
+    assert "no longer in service" in push(box, last.encode(), "back").detail
     chests = {
         name: one.chart.sizes["M"]["chest"] for name, one in box.station.styles.by_name.items()
     }
@@ -303,7 +309,7 @@ def test_going_back_restores_releases_and_keeps_what_was_changed_since(box, sign
     box.office.go_back()
     assert inspected(box)[0] == "green"
     assert not (box.folder / "model.zip").exists()
-    assert push(box, b"", "back").outcome == "failed"
+    assert back(box).outcome == "failed"
 
 
 def test_a_pushed_chart_holds_from_the_next_garment_and_brings_no_release(box, signed, of):

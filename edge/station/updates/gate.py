@@ -40,6 +40,8 @@ def serve(folder: Folder, command: str, source: BinaryIO, sink: BinaryIO) -> Non
     if verb == "pull":
         send_parcel(folder, _holdings(content), sink)
     else:
+        if verb == "back":
+            content = read_page(folder).in_service.encode()
         event = None if verb == "status" else _hand_over(folder, verb, content)
         sink.write(msgspec.json.encode(status(folder, event)) + b"\n")
 

@@ -32,7 +32,8 @@ log = logging.getLogger("hemlight")
 class _Request:
     ticket: str
     """The gate's name for it. A stick's starts with a slash."""
-    goes_back: bool
+    back_from: str | None = None
+    """If it is a request to go back, the update that was in service when it was made."""
     vetting: Vetting | None = None
     passed: Passed | None = None
 
@@ -113,7 +114,9 @@ class Updater:
             self._await_vetting(request, request.vetting)
         elif self._is_between_garments and request.passed:
             self._switch(request.passed)
-        elif self._is_between_garments and request.goes_back:
+        elif self._is_between_garments and request.back_from is not None:
+            if request.back_from != self.in_service:  # or it would go back two steps
+                raise HemlightError(f"{request.back_from} is no longer in service")
             self.go_back(request.ticket)
             self._request = None
 
@@ -121,7 +124,11 @@ class Updater:
         if sent := min(self._folder.inbox.glob("[!.]*"), default=None):
             # Moving it tells the gate that it has been taken, and can no longer be withdrawn.
             sent.replace(self._arrived)
-            self._begin(sent.stem, None if sent.suffix == ".back" else self._arrived)
+            if sent.suffix == ".back":
+                self._request = _Request(sent.stem, self._arrived.read_text("utf-8", "replace"))
+                self._report(Event("waiting", "it will go back when the table is clear"))
+            else:
+                self._begin(sent.stem, self._arrived)
         elif self._is_between_garments and self._station.rig.clock.now() >= self._look_at_sticks_at:
             self._look_at_sticks()
 
@@ -137,11 +144,8 @@ class Updater:
             self._sticks.add(ticket)
             self._begin(ticket, found[ticket])
 
-    def _begin(self, ticket: str, update: Path | None) -> None:
-        self._request = request = _Request(ticket, goes_back=update is None)
-        if update is None:
-            self._report(Event("waiting", "it will go back when the table is clear"))
-            return
+    def _begin(self, ticket: str, update: Path) -> None:
+        self._request = request = _Request(ticket)
         self._report(Event("checking", "the box is trying it out"))
         light = self._station.settings.light
         optics = Optics(light.elevation_degrees) if light.angles else None
