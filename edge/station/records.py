@@ -50,7 +50,9 @@ class Records:
             raise HemlightError(f"there are no records at {path}")
         with self._as_faults(), contextlib.ExitStack() as on_failure:
             mode = "ro" if read_only else "rwc"
-            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", 1, uri=True)
+            self._db = sqlite3.connect(
+                f"{path.resolve().as_uri()}?mode={mode}", timeout=1, uri=True
+            )
             on_failure.callback(self._db.close)
             self._db.row_factory = sqlite3.Row
             if not read_only:

@@ -1,5 +1,6 @@
 """The memory that the simulated camera's frames are in, and what fills it."""
 
+import ctypes
 import mmap
 import os
 import subprocess
@@ -42,7 +43,7 @@ class SensorProcess:
     """The renderer in a process of its own, so that the box's time and memory are all its own."""
 
     def __init__(self, size: tuple[int, int], folder: Path) -> None:
-        file = os.memfd_create("frames")
+        file = ctypes.CDLL(None).memfd_create(b"frames", 0)  # not every Python has it in `os`
         self.buffers = Buffers(size, file)
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", "hemlight.simulator.rig.renderer", folder, str(file)],
