@@ -21,7 +21,7 @@ from hemlight.training.garment.photos import public_photos
 
 OVERLAYS = Path("build/overlays")
 MARKED = ("marked.jsonl", "marked-for-tuning.jsonl")
-"""Landmarks of 30 photos each, model-labelled by eye, without those at seams that no outline shows."""
+"""Landmarks of 30 photos each, model-labelled by eye, less the seams that no outline shows."""
 
 
 def run(data: Path) -> None:

@@ -38,7 +38,7 @@ def _shadows_in(mask: Image, picture: Image) -> Image:
     channels = cv2.split(smooth)[:3]
     mat = [quantile(channel[::5], bare[::5], 0.5) for channel in channels]
     apart = oddness(smooth, cv2.add(np.zeros_like(smooth), np.array([*mat, 0.0])), 0.6)
-    odd = mask & _where(apart > int(_SURE * quantile(apart, mask, 0.6)))
+    odd = cv2.bitwise_and(mask, _where(apart > int(_SURE * quantile(apart, mask, 0.6))))
     sure: Image = cv2.morphologyEx(odd, cv2.MORPH_OPEN, _SQUARE)
     sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, _SQUARE)
     if not sure_rim.any():
