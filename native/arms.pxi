@@ -12,6 +12,9 @@ cdef struct Arm:
     double dx, dy, offset, slope, bend
     double variance  # across it, at the hinge
 
+cdef struct Blend:
+    double weight, offset, slope, bend, variance  # all but the first are weighted sums
+
 cdef struct Moments:
     double u[5]  # sums of the powers of u
     double v[3]  # and of those times v
@@ -19,7 +22,7 @@ cdef struct Moments:
 
 
 cdef Arm fit_arm(Side side, double spacing, double blunt) noexcept nogil:
-    """Of lines and parabolas of many lengths, the one that is surest at the hinge.
+    """Lines and parabolas of many lengths, weighted by how sure each is at the hinge.
 
     A pattern with marks `blunt` wide may have cut the corner off, so the arm must be longer.
     """
@@ -33,18 +36,24 @@ cdef Arm fit_arm(Side side, double spacing, double blunt) noexcept nogil:
     cdef Py_ssize_t shortest = <Py_ssize_t>min(4 + 1.2 * marks, 0.3 * side.room)
     cdef Arm arm, best = Arm(1, 0, 0, 0, 0, INFINITY)
     cdef Moments sums
+    cdef Blend blend
     while True:
         span = side.room - gap
         first, last = _point(side, gap), _point(side, gap + min(max(shortest, 8), span))
         length = sqrt((last[0] - first[0]) ** 2 + (last[1] - first[1]) ** 2) + 1e-12
         arm.dx, arm.dy = (last[0] - first[0]) / length, (last[1] - first[1]) / length
         sums, goal = Moments([0, 0, 0, 0, 0], [0, 0, 0], 0), min(max(shortest, 3), span)
+        blend = Blend(0, 0, 0, 0, 0)
         for i in range(span + 1):
             x, y = _point(side, gap + i)[0] - hinge[0], _point(side, gap + i)[1] - hinge[1]
             _add(&sums, x * arm.dx + y * arm.dy, y * arm.dx - x * arm.dy)
             if i == goal:
                 goal = min(goal + 1 + goal // 4, span)
-                _try(&sums, noise, &arm, &best)
+                _try(&sums, noise, &blend)
+        arm.offset, arm.slope = blend.offset / blend.weight, blend.slope / blend.weight
+        arm.bend, arm.variance = blend.bend / blend.weight, blend.variance / blend.weight
+        if arm.variance < best.variance:
+            best = arm
         gap += 1 + gap // 2
         if gap > widest_gap or gap + 3 > side.room:
             return best
@@ -83,8 +92,9 @@ cdef inline void _add(Moments* sums, double u, double v) noexcept nogil:
     sums.vv += v * v
 
 
-cdef inline void _try(const Moments* sums, double noise, Arm* arm, Arm* best) noexcept nogil:
-    """Fit a line and then a parabola, by orthogonal polynomials, and keep either if it is best."""
+cdef inline void _try(const Moments* sums, double noise, Blend* blend) noexcept nogil:
+    """Fit a line and then a parabola, by orthogonal polynomials, and add both to the blend."""
+    cdef Arm arm
     cdef double count = sums.u[0], mean = sums.u[1] / count, mean_square = sums.u[2] / count
     cdef double linear = sums.u[2] - mean * sums.u[1] + 1e-12
     cdef double along = sums.v[1] - mean * sums.v[0]
@@ -93,8 +103,7 @@ cdef inline void _try(const Moments* sums, double noise, Arm* arm, Arm* best) no
     arm.slope, arm.bend = along / linear, 0
     arm.offset = sums.v[0] / count - arm.slope * mean
     arm.variance = leverage * _doubt(misfit, count - 2, 1.2 * count, noise)
-    if arm.variance < best.variance:
-        best[0] = arm[0]
+    _blend_in(arm, blend)
 
     cdef double lean = (sums.u[3] - mean * sums.u[2]) / linear
     cdef double square = sums.u[4] - mean_square * sums.u[2] - lean * lean * linear
@@ -108,11 +117,20 @@ cdef inline void _try(const Moments* sums, double noise, Arm* arm, Arm* best) no
     leverage += at_hinge * at_hinge / square
     misfit -= curved * arm.bend
     arm.variance = 1.6 * leverage * _doubt(misfit, count - 3, 0.44 * count, noise)
-    if arm.variance < best.variance:
-        best[0] = arm[0]
+    _blend_in(arm, blend)
+
+
+cdef inline void _blend_in(Arm arm, Blend* blend) noexcept nogil:
+    """Taking only the surest would let a little noise switch the arm from one fit to another."""
+    cdef double weight = 1 / (arm.variance * arm.variance)
+    blend.weight += weight
+    blend.offset += weight * arm.offset
+    blend.slope += weight * arm.slope
+    blend.bend += weight * arm.bend
+    blend.variance += weight * arm.variance
 
 
 cdef inline double _doubt(double misfit, double freedom, double gain, double noise) noexcept nogil:
     """Noise averages out along an arm. A misfit beyond it does not, and few points fit by luck."""
     freedom = max(freedom, 1)
-    return (noise + gain * max(misfit / freedom - 0.14 * noise, 0)) * (1 + 33 / freedom) * 2 / 3
+    return (noise + gain * max(misfit / freedom - 0.14 * noise, 0)) * (1 + 33 / freedom) / 2

@@ -107,12 +107,12 @@ class Calibration:
             )
 
     def to_mm(self, points_px: Points) -> Points:
-        return _project(
-            self._from_rays, self._lens.straighten(_project(self._from_pixels, points_px))
-        )
+        rays = self._lens.straighten(_project(self._from_pixels, points_px))
+        return _project(self._from_rays, rays).reshape(np.shape(points_px))
 
     def to_px(self, points_mm: Points) -> Points:
-        return _project(self.camera_matrix, self._lens.bend(_project(self._to_rays, points_mm)))
+        rays = self._lens.bend(_project(self._to_rays, points_mm))
+        return _project(self.camera_matrix, rays).reshape(np.shape(points_mm))
 
     def _check_geometry(self) -> None:
         (focal_x, skew, _), (shear, focal_y, _), last_row = self.camera_matrix
@@ -151,9 +151,8 @@ class Calibration:
 
 
 def _project(homography: Floats, points: Points) -> Points:
-    if not len(points):  # OpenCV would return None
-        return np.empty((0, 2))
-    return np.asarray(cv2.perspectiveTransform(np.asarray(points, float)[None], homography)[0])
+    row = np.asarray(points, float).reshape(1, -1, 2)
+    return np.asarray(cv2.perspectiveTransform(row, homography) if row.size else row, float)[0]
 
 
 _Triple = tuple[float, float, float]

@@ -49,12 +49,9 @@ def photograph(
     right, bottom = np.clip(outline_px.max(axis=0), 0, pose.image_size).astype(int)
     pixels = np.stack(np.meshgrid(np.arange(left, right), np.arange(top, bottom)), -1).astype(float)
 
-    def on_board(view: Calibration) -> Floats:
-        return view.to_mm(pixels.reshape(-1, 2)).reshape(pixels.shape)
-
-    points = on_board(pose)
+    points = pose.to_mm(pixels)
     if bow_mm:
-        parallax = on_board(pose.with_edge_height(1, 0)) - points
+        parallax = pose.with_edge_height(1, 0).to_mm(pixels) - points
         points += parallax * bow_mm * (1 - (points[..., :1] / half_size[0]) ** 2)
 
     sheet = np.pad(board.picture(_SQUARE_TEXELS), _SQUARE_TEXELS // 2, constant_values=255)

@@ -30,6 +30,7 @@ def test_points_of_any_type_and_number_are_mapped_and_left_alone(camera):
         camera.to_mm(floats)[::-1]
     )
     assert (floats == pixels).all()
+    assert camera.to_px(camera.to_mm(np.array([pixels] * 3)))[2] == pytest.approx(pixels, abs=1e-3)
     assert camera.to_mm(pixels[:0]).shape == camera.to_px(pixels[:0]).shape == (0, 2)
 
 
