@@ -193,7 +193,8 @@ def test_a_folded_sleeve_is_named(table):
         and np.all(one.landmarks[[0, 4]] == [garment.landmarks[0], shoulder])
     )
     result = measure(table, table.photo(folded), "longsleeve")
-    assert_rechecked(result, "left sleeve is")
+    assert_rechecked(result, "is folded")
+    assert result.reasons[0].startswith(("left sleeve is", "left cuff is"))
     assert len(result.landmarks) == 12
 
 
