@@ -19,7 +19,7 @@ cdef enum:
 
 # Lengths here are shares of the square root of the garment's area.
 cdef double BEYOND = 0.0125  # how far the arms may run past a rounded tip
-cdef double SUNK = 0.03, COVERED = 0.1  # a vote this far inside may be, or is, under cloth
+cdef double SUNK = 0.03, COVERED = 0.1  # a vote this far inside a clean, or any, edge is covered
 cdef double HAIR = 0.0008, UNMARKED = 0.025
 cdef double SLIGHT_TURN = 0.22  # radians
 
@@ -142,7 +142,7 @@ cdef Corner _weigh(
     cdef double length = hypot(dx, dy) + 1e-12, unit = cloth.unit, overshoot = INFINITY, distance
     cdef double x = vote_x - outline[at, 0], y = vote_y - outline[at, 1]
     cdef double sunk = hypot(x, y) if dx * y > dy * x and hypot(x, y) > SUNK * unit else 0
-    if sunk > COVERED * unit + cloth.blunt:
+    if sunk > min(SUNK + 0.2 * cloth.rumple, COVERED) * unit + cloth.blunt:
         return Corner(vote_x, vote_y, (spread + sunk / 2) ** 2, 0, at)
     cdef double along = min(max((x * dx + y * dy) / (length * length), -0.25), 0.25)
     vote_x, vote_y = outline[at, 0] + along * dx, outline[at, 1] + along * dy
