@@ -22,6 +22,8 @@ from hemlight.garment.records import Measurement, hundredths
 from hemlight.garment.tucks import tuck_slack
 
 PIXELS = UniformScale(1.0)
+REVISION = 2
+"""Raise it when the same weights would give other lengths, which puts styles back in trial."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from hemlight.files import read_file
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import SECTION as GARMENT
 from hemlight.garment.model import GarmentModel, read_model
+from hemlight.garment.reading import REVISION
 from hemlight.garment.records import Measure
 from hemlight.garment.weights import to_json
 from hemlight.model.bundle import read_sections
@@ -223,5 +224,5 @@ class Models:
 
     def name_for(self, style: Style) -> str:
         """Changes whenever the same garment could give other numbers."""
-        own = msgspec.json.encode([style.definitions, style.edge_height_mm])
+        own = msgspec.json.encode([REVISION, style.definitions, style.edge_height_mm])
         return digest(self.type_names[self.garment.type_named(style.type)].encode() + own)

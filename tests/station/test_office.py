@@ -79,6 +79,12 @@ def test_a_new_model_puts_its_styles_back_in_trial(start, folder, shirt):
     assert (lamp, inspection.purpose) == ("amber", "trial")
 
 
+def test_another_way_of_measuring_puts_styles_back_in_trial(start, shirt, monkeypatch):
+    monkeypatch.setattr("hemlight.station.site.REVISION", -1)
+    lamp, inspection = start().inspect(shirt)
+    assert (lamp, inspection.purpose) == ("amber", "trial")
+
+
 def test_a_style_can_be_made_from_a_sample(box, shirt):
     box.station.choose(None)
     box.world.lay(shirt)
