@@ -5,6 +5,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 cdef struct Side:
     const double* points  # x and y, of the whole outline
     Py_ssize_t n, hinge, direction
+    Py_ssize_t gap  # how many points beside the hinge are not to be trusted
     Py_ssize_t room  # how many points there are before the next corner
 
 cdef struct Arm:
@@ -31,7 +32,7 @@ cdef Arm fit_arm(Side side, double spacing, double blunt) noexcept nogil:
     cdef const double* last
     cdef double noise = _noise(side) + (0.004 * spacing) ** 2, marks = min(blunt / spacing, side.n)
     cdef double length, x, y
-    cdef Py_ssize_t gap = min(2, (side.room - 1) // 3), i, goal, span
+    cdef Py_ssize_t gap = min(side.gap, (side.room - 1) // 3), i, goal, span
     cdef Py_ssize_t widest_gap = <Py_ssize_t>min(1 + marks / 6, side.room / 3.0)
     cdef Py_ssize_t shortest = <Py_ssize_t>min(4 + 1.2 * marks, 0.3 * side.room)
     cdef Arm arm, best = Arm(1, 0, 0, 0, 0, INFINITY)
@@ -133,4 +134,4 @@ cdef inline void _blend_in(Arm arm, Blend* blend) noexcept nogil:
 cdef inline double _doubt(double misfit, double freedom, double gain, double noise) noexcept nogil:
     """Noise averages out along an arm. A misfit beyond it does not, and few points fit by luck."""
     freedom = max(freedom, 1)
-    return (noise + gain * max(misfit / freedom - 0.14 * noise, 0)) * (1 + 33 / freedom) / 2
+    return (noise + gain * max(misfit / freedom - 0.14 * noise, 0)) * (0.4 + 14 / freedom)

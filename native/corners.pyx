@@ -37,6 +37,8 @@ def place_landmarks(
     Returns the landmarks, their standard errors, and the point at which each cuts the outline.
     """
     cdef Py_ssize_t n = outline.shape[0], count = near.shape[0], k, before, after, at, shift
+    cdef Py_ssize_t hinge
+    cdef double blurred
     if n < 16 or not (outline.shape[1] == votes.shape[1] == 2 and spacing > 0 and unit > 0):
         raise ValueError("landmarks need an outline of 16 points or more, with an area")
     if not (votes.shape[0] == spreads.shape[0] == count and 0 <= blunt < INFINITY):
@@ -53,7 +55,12 @@ def place_landmarks(
             before = _room(near[(k + count - 1) % count], at, n)
             after = _room(at, near[(k + 1) % count], n)
             shift = _hinge(outline, at, before, after, spreads[k] / spacing)
-            corner = _meet(outline, (at + shift + n) % n, before + shift, after - shift, cloth)
+            hinge, before, after = (at + shift + n) % n, before + shift, after - shift
+            corner = _meet(outline, hinge, 2 + (blunt > 0), before, after, cloth)
+            # Each wall of a narrow notch blurs into the other, for some way from its tip.
+            blurred = 3 * tan(min(-corner.turn / 2, 1.5)) / (1 + 5 * fabs(rumple))
+            if blurred >= 3 + (blunt > 0):
+                corner = _meet(outline, hinge, <Py_ssize_t>blurred, before, after, cloth)
             corner = _weigh(outline, at, corner, votes[k, 0], votes[k, 1], spreads[k], cloth)
             landmarks[k, 0], landmarks[k, 1] = corner.x, corner.y
             errors[k], cuts[k] = sqrt(corner.variance), corner.hinge
@@ -99,12 +106,14 @@ cdef inline double _misfit(const double* start, const double* end, double count)
 
 
 cdef Corner _meet(
-    const double[:, ::1] outline, Py_ssize_t hinge, Py_ssize_t before, Py_ssize_t after, Cloth cloth
+    const double[:, ::1] outline, Py_ssize_t hinge, Py_ssize_t gap, Py_ssize_t before,
+    Py_ssize_t after, Cloth cloth,
 ) noexcept nogil:
     """Where the arms on the two sides of a hinge meet, by two steps along their tangents."""
     cdef Py_ssize_t n = outline.shape[0]
-    cdef Arm one = fit_arm(Side(&outline[0, 0], n, hinge, -1, before), cloth.spacing, cloth.blunt)
-    cdef Arm other = fit_arm(Side(&outline[0, 0], n, hinge, 1, after), cloth.spacing, cloth.blunt)
+    cdef const double* points = &outline[0, 0]
+    cdef Arm one = fit_arm(Side(points, n, hinge, -1, gap, before), cloth.spacing, cloth.blunt)
+    cdef Arm other = fit_arm(Side(points, n, hinge, 1, gap, after), cloth.spacing, cloth.blunt)
     cdef double x = 0, y = 0, px, py, dx, dy, qx, qy, ex, ey, sine = 1, cosine = 0, run
     for _ in range(2):
         px, py, dx, dy = _tangent(one, x, y, 5 * cloth.spacing)
@@ -153,7 +162,10 @@ cdef Corner _weigh(
         if distance < overshoot:
             overshoot, apex = distance, other
     cdef double sharpness = tan(min(fabs(corner.turn) / 2, 1.53))
-    cdef double allowed = BEYOND * unit + (1 if corner.turn > 0 else 0.4) * cloth.blunt * sharpness
+    cdef double lost = cloth.blunt  # to a pattern, or to blur in a notch
+    if corner.turn < 0:
+        lost = 0.4 * cloth.blunt + 0.003 * unit / (1 + 5 * cloth.rumple)
+    cdef double allowed = BEYOND * unit + lost * sharpness
     allowed = min(overshoot, allowed)
     x = outline[apex, 0] + (corner.x - outline[apex, 0]) * allowed / overshoot
     y = outline[apex, 1] + (corner.y - outline[apex, 1]) * allowed / overshoot

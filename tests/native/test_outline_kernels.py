@@ -158,3 +158,12 @@ def test_a_corner_that_a_stripe_has_cut_off_is_put_back():
     near = np.linalg.norm(outline[:, None] - SQUARE, axis=2).argmin(axis=0)
     found = place_landmarks(outline, near, outline[near], np.full(4, 4.0), 400, 4, 0, 20)[0]
     assert found[0] == pytest.approx((0, 0), abs=2)
+
+
+def test_the_tip_of_a_narrow_notch_is_where_its_walls_meet_beyond_the_blur():
+    tip = [[230, 400], [203, 130], [200, 108], [197, 130], [170, 400]]
+    outline = resample(np.insert(SQUARE, 3, tip, axis=0), 540)[0]
+    corners = np.insert(SQUARE, 3, [tip[0], tip[2], tip[4]], axis=0)
+    near = np.linalg.norm(outline[:, None] - corners, axis=2).argmin(axis=0)
+    found = place_landmarks(outline, near, outline[near], np.full(7, 4.0), 400, 4, 0, 0)[0]
+    assert found[4] == pytest.approx((200, 100), abs=1)
