@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hemlight.spec import Chart
 
 _STATUS = {"fail": Status.FAIL, "recheck": Status.RECHECK, "pass": Status.OK, None: Status.OK}
+_NOTABLE_SLACK_MM = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -156,6 +157,9 @@ def _in_words(result: Measurement) -> Iterator[str]:
     for name, one in result.measures.items():
         sides = (f"{side} {_interval(value).strip()}" for side, value in (one.sides or {}).items())
         yield f"{name.replace('_', ' '):<15}{_interval(one)}   {', '.join(sides)}".rstrip()
+    if result.slack_mm >= _NOTABLE_SLACK_MM:
+        yield f"{result.slack_mm:.0f} mm of each +/- is for a possible fold, or a hidden stripe."
+        yield "To narrow them, lay both sides alike and take the photo from straight above."
     if not result.measures and not result.reasons:
         yield f"{len(result.landmarks)} landmarks; for lengths, give --mm-per-px or --calibration"
 

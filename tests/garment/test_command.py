@@ -95,3 +95,10 @@ def test_a_photo_as_people_save_it_gives_the_same_landmarks(run, photo, tmp_path
     _, (clean, saved) = run(photo, tmp_path / name)
     for landmark, point in clean["landmarks"].items():
         assert saved["landmarks"][landmark] == pytest.approx(point, abs=1.5), landmark
+
+
+def test_text_output_says_why_the_intervals_of_a_slanted_photo_are_wide(table, tmp_path, capsys):
+    slanted = table.garment().moved(lambda points: points @ np.array([[1, 0], [0.04, 1]]))
+    cv2.imwrite(path := str(tmp_path / "slanted.png"), table.photo(slanted))
+    main(["measure", path, "--mm-per-px", str(table.mm_per_px)])
+    assert "take the photo from straight above" in capsys.readouterr().out

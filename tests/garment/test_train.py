@@ -100,6 +100,20 @@ def test_a_known_type_needs_only_tape_values_and_trains_the_same_twice(table, sk
     )
 
 
+def test_a_known_type_learns_how_unevenly_the_sites_garments_lie(table, skirts, tmp_path):
+    def leaning(seed):
+        shear = np.array([[1, 0], [0.03 * (-1) ** seed, 1]])
+        return table.garment("skirt", seed).moved(lambda points: points @ shear)
+
+    write_tapes(table, tmp_path, [leaning(seed) for seed in range(12)], ["waist"])
+    train(table, tmp_path, bundle := tmp_path / "site.hemlight")
+    before, after = (
+        hemlight.measure(table.photo(leaning(12)), "skirt", table.mm_per_px, model=model).slack_mm
+        for model in (None, bundle)
+    )
+    assert after < 1 < 20 < before
+
+
 def test_a_whole_column_in_the_wrong_unit_is_refused(table, skirts, tmp_path):
     write_tapes(table, tmp_path, skirts, ["waist"], per_cm=25.4)
     error = train(table, tmp_path, tmp_path / "a.hemlight")["error"]

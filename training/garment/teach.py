@@ -30,7 +30,7 @@ FEWEST_LABELLED = 3
 UNTAPED = Regression(reach=4, allowance=0.01)
 """For a visible measure that has been drawn, and never held against a tape."""
 _FOLDS = 3
-_LEAST_USUAL_SKEW = 0.01
+_LEAST_USUAL_SKEW, _FEWEST_FOR_SKEW = 0.01, 10
 _NEAR_ENOUGH = 0.03
 """A known type keeps its labeller if, for unit area, that finds the labels this closely."""
 
@@ -73,6 +73,7 @@ class _Teacher:
         examples, outlines = self._labelled()
         own = self._kept_labeller(examples, outlines) or self._new_labeller(examples, outlines)
         self._read_unlabelled(own)
+        own = self._as_skewed_as_the_sites(own)
         self._say(f"Fitting the measures to {len(data.tapes)} taped garments")
         lesson.tapes = self._believable_tapes()
         own = fit_to_tape(
@@ -181,6 +182,14 @@ class _Teacher:
         skews = np.array([skew(layout) for layout in self._lesson.layouts.values()])
         usual = np.quantile(skews, 0.9, axis=0) * (1.5 + 3 / len(skews)) + _LEAST_USUAL_SKEW
         return self._drawn(msgspec.structs.replace(own, type=self._data.type, usual_skew=usual))
+
+    def _as_skewed_as_the_sites(self, own: TypeModel) -> TypeModel:
+        """Real garments may lie less evenly than simulated ones, and be none the worse for it."""
+        skews = [skew(layout) for layout in self._lesson.layouts.values()]
+        if own.usual_skew is None or len(skews) < _FEWEST_FOR_SKEW:
+            return own
+        usual = np.maximum(own.usual_skew, 2 * np.quantile(skews, 0.75, axis=0))
+        return msgspec.structs.replace(own, usual_skew=usual)
 
     def _drawn(self, own: TypeModel) -> TypeModel:
         drawn = {name: UNTAPED for name, one in own.type.measures.items() if not one.hidden}
