@@ -27,11 +27,13 @@ def filled(pieces: Sequence[Ints], shape: tuple[int, ...]) -> Image:
     return cv2.drawContours(np.zeros(shape, np.uint8), list(pieces), -1, (255,), cv2.FILLED)
 
 
-def without_dents(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
+def without_dents(piece: Ints, radius: float) -> Ints:
     """One piece, closed by a disc everywhere but at the tips of its notches."""
     if len(piece) < 100:
         return piece
-    whole = filled([piece], shape)
+    left, top, across, down = cv2.boundingRect(piece)
+    corner = np.array([left - 1, top - 1], np.int32)
+    whole = filled([piece - corner], (down + 2, across + 2))
     closed = closed_by_disc(whole, radius)
     # A dent at the end of a wider hollow is no print, but a crotch or an armpit.
     hollows: Image = cv2.subtract(closed_by_disc(closed, 3 * radius), closed)
@@ -44,7 +46,7 @@ def without_dents(piece: Ints, shape: tuple[int, ...], radius: float) -> Ints:
     )
     in_notch = np.bincount(joined[wide], minlength=count) > 0
     closed[in_notch.take(np.asarray(joined, int))] = 0
-    return max(pieces_and_holes(closed)[0], key=len, default=piece)
+    return max((one + corner for one in pieces_and_holes(closed)[0]), key=len, default=piece)
 
 
 def closed_by_disc(mask: Image, radius: float) -> Image:

@@ -53,7 +53,7 @@ def find_pattern(frame: Image, small: Thumbnail, mask: Image) -> Pattern | None:
         return None
     if not is_striped:
         pieces = pieces_and_holes(cv2.morphologyEx(cloth, cv2.MORPH_OPEN, _SQUARE))[0]
-        contours = [without_dents(piece, cloth.shape, radius) for piece in pieces]
+        contours = [without_dents(piece, radius) for piece in pieces]
     everywhere = np.zeros(close_up.shape, np.uint8)
     everywhere[close_up.box] = cloth
     contours = [contour + close_up.corner for contour in contours]

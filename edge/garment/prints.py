@@ -41,7 +41,7 @@ def close_prints(mask: Image, picture: Image) -> tuple[list[Ints], bool]:
     if len(holes) >= _MANY:
         widths = [4 * cv2.contourArea(hole) / cv2.arcLength(hole, True) for hole in holes]
         radius = max(radius, min(0.6 * float(np.quantile(widths, 0.9)) + 1, widest / 2))
-    closed = [without_dents(one, mask.shape, radius) for one in pieces] if radius else pieces
+    closed = [without_dents(one, radius) for one in pieces] if radius else pieces
     return closed, is_cut_up
 
 
