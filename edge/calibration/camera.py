@@ -152,7 +152,8 @@ class Calibration:
 
 def _project(homography: Floats, points: Points) -> Points:
     row = np.asarray(points, float).reshape(1, -1, 2)
-    return np.asarray(cv2.perspectiveTransform(row, homography) if row.size else row, float)[0]
+    projected = cv2.perspectiveTransform(row, homography) if row.size else row
+    return np.asarray(projected, float).reshape(-1, 2)
 
 
 _Triple = tuple[float, float, float]
