@@ -20,9 +20,9 @@ class Crf(msgspec.Struct, frozen=True):
     pairwise: Floats
     closed: bool
 
-    def decode(self, features: Floats, bonus: Floats | float = 0.0) -> Ints:
-        """The best part for each segment. Training passes its loss as a `bonus` to the scores."""
-        return self.best_labels(self.scores(features) + bonus, features)
+    def decode(self, features: Floats) -> Ints:
+        """The best part for each segment."""
+        return self.best_labels(self.scores(features), features)
 
     def best_labels(self, unary: Floats, features: Floats) -> Ints:
         """The same, for a caller that has the `scores` already."""

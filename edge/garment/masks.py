@@ -10,6 +10,15 @@ from hemlight.arrays import Image, Ints
 _SPECK_PIXELS = 8
 
 
+def window_about(shape: Image | Ints, margin: int) -> tuple[slice, slice]:
+    """The rows and columns that hold a mask's pixels or a contour's points, with a margin."""
+    left, top, across, down = cv2.boundingRect(shape)
+    return (
+        slice(max(top - margin, 0), top + down + margin),
+        slice(max(left - margin, 0), left + across + margin),
+    )
+
+
 def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
     left, top, width, height = cv2.boundingRect(contour)
     return min(left, top, shape[1] - left - width, shape[0] - top - height) == 0

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Ints
-from hemlight.garment.masks import filled, on_border, pieces_and_holes, without_dents
+from hemlight.garment.masks import filled, on_border, pieces_and_holes, window_about, without_dents
 from hemlight.garment.pinches import opened_pinches
 
 WIDEST_STRIPE = 0.05
@@ -47,8 +47,7 @@ def close_prints(mask: Image, picture: Image) -> tuple[list[Ints], bool]:
 
 def _slit_radius(mask: Image, piece: Ints) -> float:
     """What closes a long, thin cut such as a zip makes, or 0. The tip of a notch is far smaller."""
-    left, top, across, down = cv2.boundingRect(piece)
-    mask = mask[max(top - 12, 0) : top + down + 12, max(left - 12, 0) : left + across + 12]
+    mask = mask[window_about(piece, 12)]
     cloth = cv2.countNonZero(mask)
     width = int(_WIDEST_SLIT * cloth**0.5) | 1
     closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))

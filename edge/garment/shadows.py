@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Flags, Image
+from hemlight.garment.masks import window_about
 from hemlight.native.colours import oddness
 
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -18,8 +19,7 @@ _SURE = 0.6
 
 def shadows_in(mask: Image, picture: Image) -> Image:
     """The part of a thumbnail's mask that is near the table's colour and is open to the table."""
-    left, top, width, height = cv2.boundingRect(mask)
-    box = np.s_[max(top - 12, 0) : top + height + 12, max(left - 12, 0) : left + width + 12]
+    box = window_about(mask, 12)
     shadows = np.zeros_like(mask)
     shadows[box] = _shadows_in(mask[box], picture[box])
     return shadows

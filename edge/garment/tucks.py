@@ -28,9 +28,7 @@ def tuck_slack(layout: Layout, shape: Shape, model: TypeModel) -> float:
         return 0.0
     skewed = skew(layout)
     unusual = max(float((skewed - model.usual_skew).max()), 0)
-    slack = _GAIN * unusual
-    if unusual:
-        slack += min(shape.by_rumple(_GAIN_IF_CLEAN, 0) * unusual, _DEEPEST)
+    slack = _GAIN * unusual + min(shape.by_rumple(_GAIN_IF_CLEAN, 0) * unusual, _DEEPEST)
     for part in layout.type.crosswise:
         ruled = 4 * (1 - waviness(layout.parts[part]) / (_RULED * layout.root_area))
         if ruled > 0:
