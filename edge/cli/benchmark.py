@@ -16,9 +16,11 @@ from hemlight.rig.faults import StuckError
 from hemlight.simulator.rig.world import Scene, Shirt, World
 from hemlight.station import host
 from hemlight.station.lock import sole_use
-from hemlight.station.site import Folder, Models, View
+from hemlight.station.models import Models
+from hemlight.station.site import Folder
 from hemlight.station.station import Station
 from hemlight.station.stopwatch import Stopwatch, Timing, peak_mb
+from hemlight.station.view import View
 
 
 class Figures(Struct):

@@ -13,8 +13,9 @@ from hemlight.garment.types import Definition
 from hemlight.spec.style import NO_CHART
 from hemlight.station.documents import read_document
 from hemlight.station.drafts import Draft, drafted_style, forecast
+from hemlight.station.models import Models
 from hemlight.station.settings import DATA
-from hemlight.station.site import Folder, Models
+from hemlight.station.site import Folder
 from hemlight.station.styles import BundledStyles, Styles
 
 

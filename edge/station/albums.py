@@ -16,9 +16,9 @@ from hemlight.files import read_file, write_file
 from hemlight.photos import read_photo
 from hemlight.station.documents import as_document, read_document, write_document
 from hemlight.station.inspector import Lit
+from hemlight.station.names import digest, slug
 from hemlight.station.pictures import SPARE_MB
-from hemlight.station.site import View
-from hemlight.station.styles import digest, slug
+from hemlight.station.view import View
 
 LIGHT_FILE, FLAT_FIELD_FILE, UNGRADED = "light.json", "flat-field.json", "ungraded"
 

@@ -22,7 +22,7 @@ from hemlight.spec.sheets import WORKBOOK_SUFFIXES
 from hemlight.spec.style import NO_CHART, Style, typed_name
 from hemlight.spec.trial import amber_share, half_width_mm
 from hemlight.station.entries import Inspection
-from hemlight.station.site import Models
+from hemlight.station.models import Models
 
 _CHART_SUFFIXES = {*WORKBOOK_SUFFIXES, ".csv", ".tsv"}
 _USB_DEPTH, _MOST_FILES = 4, 200

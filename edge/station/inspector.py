@@ -16,8 +16,9 @@ from hemlight.spec.ruling import Findings, Grade
 from hemlight.spec.style import Style
 from hemlight.spec.trial import corrected
 from hemlight.station.entries import Terms
-from hemlight.station.site import Models, View
+from hemlight.station.models import Models
 from hemlight.station.table import Sight
+from hemlight.station.view import View
 
 MOVED = "garment moved during the sweep"
 GUARD_OPENED = "guard was opened during the sweep"

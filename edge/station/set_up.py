@@ -17,9 +17,9 @@ from hemlight.smoothness import anchor, make_example
 from hemlight.smoothness.grades import REPLICAS
 from hemlight.smoothness.model import Example
 from hemlight.station.markers import Markers
-from hemlight.station.site import EDGE_HEIGHT_MM
 from hemlight.station.station import Station
 from hemlight.station.table import check_bare
+from hemlight.station.view import EDGE_HEIGHT_MM
 
 REPLICA_MM = 300
 """The middle of a 380 mm replica, so that it need not be laid exactly."""

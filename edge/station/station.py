@@ -16,15 +16,17 @@ from hemlight.station.cycle import Cycle
 from hemlight.station.entries import Inspection, timestamp
 from hemlight.station.errands import Errands
 from hemlight.station.inspector import Inspector
+from hemlight.station.models import Models
 from hemlight.station.pictures import Pictures
 from hemlight.station.settings import Settings
 from hemlight.station.shift import Shift
-from hemlight.station.site import Folder, Models, View
+from hemlight.station.site import Folder
 from hemlight.station.state import Choice, Prompt, State
 from hemlight.station.styles import Styles
 from hemlight.station.table import Sight
 from hemlight.station.teaching import Teaching
 from hemlight.station.updates.updater import Updater
+from hemlight.station.view import View
 
 log = logging.getLogger("hemlight")
 

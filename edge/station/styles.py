@@ -1,8 +1,6 @@
 """The styles that a box knows, a JSON file for each."""
 
 import dataclasses
-import hashlib
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +12,7 @@ from hemlight.model.bundle import Sections, read_sections, write_bundle
 from hemlight.spec.sheets import plain
 from hemlight.spec.style import FORMAT, Style
 from hemlight.station.documents import as_document, parse_document, read_document, write_document
+from hemlight.station.names import digest, slug
 
 if TYPE_CHECKING:  # a workstation reads styles, and has no pins
     from hemlight.station.state import Choice
@@ -127,13 +126,3 @@ def check_barcodes(style: Style, others: Iterable[Style]) -> None:
 
 def file_name(style: str) -> str:
     return f"{slug(style)}_{digest(style.encode())}.json"
-
-
-def slug(name: str) -> str:
-    """As much of a name as is safe in a file's, on any system."""
-    return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40]
-
-
-def digest(content: bytes) -> str:
-    """A short name that only this content has."""
-    return hashlib.sha256(content).hexdigest()[:12]

@@ -16,8 +16,8 @@ from hemlight.spec.style import NO_CHART, Style
 from hemlight.station.albums import Albums
 from hemlight.station.entries import Inspection
 from hemlight.station.inspector import Look
-from hemlight.station.site import View
 from hemlight.station.table import Sight
+from hemlight.station.view import View
 
 if TYPE_CHECKING:
     from hemlight.station.station import Station

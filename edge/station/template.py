@@ -6,7 +6,7 @@ import numpy as np
 from hemlight.arrays import Image, Points
 from hemlight.garment.outline import find_outlines
 from hemlight.station.settings import Template
-from hemlight.station.site import View
+from hemlight.station.view import View
 
 _MOST_MISFIT = 0.08
 """A thing that is further than this from the template's size or shape is something else."""

@@ -80,7 +80,7 @@ def test_a_new_model_puts_its_styles_back_in_trial(start, folder, shirt):
 
 
 def test_another_way_of_measuring_puts_styles_back_in_trial(start, shirt, monkeypatch):
-    monkeypatch.setattr("hemlight.station.site.REVISION", -1)
+    monkeypatch.setattr("hemlight.station.models.REVISION", -1)
     lamp, inspection = start().inspect(shirt)
     assert (lamp, inspection.purpose) == ("amber", "trial")
 

@@ -27,9 +27,10 @@ from hemlight.station.entries import Inspection
 from hemlight.station.loop import Loop
 from hemlight.station.office import Office
 from hemlight.station.set_up import SetUp
-from hemlight.station.site import EDGE_HEIGHT_MM, Folder
+from hemlight.station.site import Folder
 from hemlight.station.station import Station
 from hemlight.station.supervisors import Supervisors
+from hemlight.station.view import EDGE_HEIGHT_MM
 
 CONFIGURATION = Path(__file__).with_name("box.toml")
 STYLE, SIZE, BARCODE = "Crew-neck T-shirt", "M", "TEE-M"

@@ -13,7 +13,8 @@ from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.model.bundle import RefusedError
 from hemlight.model.signed import MAX_BYTES, check_size
-from hemlight.station.site import Folder, Models
+from hemlight.station.models import Models
+from hemlight.station.site import Folder
 from hemlight.station.styles import Styles
 from hemlight.station.updates.intake import VETTING_LIMIT_S
 from hemlight.station.updates.ledger import read_page

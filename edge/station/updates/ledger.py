@@ -13,8 +13,8 @@ from hemlight.spec.style import FORMAT as STYLE_FORMAT
 from hemlight.spec.style import Style
 from hemlight.station.documents import parse_document, read_document, write_document
 from hemlight.station.entries import timestamp
+from hemlight.station.names import digest
 from hemlight.station.site import Folder
-from hemlight.station.styles import digest
 from hemlight.station.updates.messages import UNDER_WAY, Event
 from hemlight.station.updates.parcel import PULL_PREFIX
 

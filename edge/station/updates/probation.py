@@ -9,7 +9,7 @@ from hemlight.rig.faults import blamed_on
 from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.style import Style
 from hemlight.station.inspector import Inspector, Look
-from hemlight.station.site import Models
+from hemlight.station.models import Models
 from hemlight.station.table import Sight
 from hemlight.station.updates.ledger import Ledger
 from hemlight.station.updates.messages import Event

@@ -13,7 +13,8 @@ from hemlight.files import remove_file
 from hemlight.rig.faults import blamed_on
 from hemlight.smoothness import Optics
 from hemlight.station.documents import as_document
-from hemlight.station.styles import digest, file_name
+from hemlight.station.names import digest
+from hemlight.station.styles import file_name
 from hemlight.station.updates.intake import Vetting, on_sticks
 from hemlight.station.updates.ledger import Ledger
 from hemlight.station.updates.messages import STICK_UPDATE, Event

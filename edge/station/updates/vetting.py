@@ -20,7 +20,8 @@ from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.style import FORMAT as STYLE_FORMAT
 from hemlight.spec.style import Style
 from hemlight.station import styles
-from hemlight.station.site import Folder, Models
+from hemlight.station.models import Models
+from hemlight.station.site import Folder
 from hemlight.station.updates.keys import Keys
 
 FORMATS = {
