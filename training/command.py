@@ -13,10 +13,12 @@ from hemlight.cli.specimens import add_light_arguments
 from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.measures import estimate
-from hemlight.garment.model import SECTION, read_model
+from hemlight.garment.model import SECTION, GarmentModel, read_model
 from hemlight.model import samples
-from hemlight.model.bundle import read_sections, write_bundle
+from hemlight.model.bundle import Sections, write_bundle
+from hemlight.smoothness import model as smoothness
 from hemlight.smoothness.features import Method
+from hemlight.training.bundles import holder_of, joined
 from hemlight.training.data_sets import data_set_scale, holds_specimens, with_own_lighting
 from hemlight.training.garment.dataset import read_data_set
 from hemlight.training.garment.teach import Lesson, teach
@@ -32,13 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_scale_options(parser)
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="FILE", help="the bundle to write"
+        "--out", type=Path, required=True, metavar="FILE", help="the bundle to write, or add to"
     )
     parser.add_argument(
-        "--model",
-        type=Path,
-        metavar="FILE",
-        help="the bundle to add to; default: --out, if it exists",
+        "--model", type=Path, metavar="FILE", help="the bundle to start from; default: --out"
     )
     add_light_arguments(parser)
     parser.add_argument(
@@ -54,22 +53,21 @@ def run(arguments: argparse.Namespace) -> Status:
         raise HemlightError(f"{folder} is not a folder")
     if arguments.seed < 0:
         raise HemlightError("--seed must be 0 or more")
-    earlier = arguments.model or (arguments.out if arguments.out.is_file() else None)
+    bundles = arguments.model, arguments.out if arguments.out.exists() else None
+    sections = joined(*bundles)
     if holds_specimens(folder):
-        return teach_smoothness(with_own_lighting(arguments), earlier)
-    return _teach_garment(arguments, earlier)
+        earlier = holder_of(smoothness.SECTION, *bundles)
+        return teach_smoothness(with_own_lighting(arguments), earlier, sections)
+    return _teach_garment(arguments, read_model(holder_of(SECTION, *bundles)), sections)
 
 
-def _teach_garment(arguments: argparse.Namespace, earlier: Path | None) -> Status:
-    sections = read_sections(earlier) if earlier else {}
-    base = read_model(earlier if SECTION in sections else None)
+def _teach_garment(arguments: argparse.Namespace, base: GarmentModel, sections: Sections) -> Status:
     data = read_data_set(arguments.dataset, {name: own.type for name, own in base.types.items()})
     scale = data_set_scale(arguments)
     lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
     known = sections.get(samples.SECTION, {}) | _known_sample(lesson, data.type.name, bool(scale))
-    write_bundle(
-        arguments.out, sections | {SECTION: lesson.model.members(), samples.SECTION: known}
-    )
+    members = sections.get(SECTION, {}) | lesson.model.members()
+    write_bundle(arguments.out, sections | {SECTION: members, samples.SECTION: known})
 
     intervals = _usual_intervals(lesson, data.type.name) if scale else {}
     if arguments.json:

@@ -19,6 +19,13 @@ def tshirts(longer_mm):
     return replace(model, types=model.types | {"tshirt": own})
 
 
+def with_kilts(model):
+    """With a type that the starter lacks, and that is read just as a skirt is."""
+    skirt = model.types["skirt"]
+    own = replace(skirt, type=replace(skirt.type, name="kilt"))
+    return replace(model, types=model.types | {"kilt": own})
+
+
 def style(name="Polo", chest_mm=500.0, **fields):
     limits = {"M": Limits(chest_mm, chest_mm - 40, chest_mm + 40)}
     chart = Chart((Row("chest", "A2", ("M",), limits, "chest"),), "mm", ("chest",))

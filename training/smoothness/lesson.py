@@ -6,18 +6,19 @@ from pathlib import Path
 from hemlight.cli.output import Status, print_json
 from hemlight.cli.specimens import read_examples
 from hemlight.errors import HemlightError
-from hemlight.model.bundle import read_sections, write_bundle
+from hemlight.model.bundle import Sections, write_bundle
 from hemlight.smoothness import Optics, load_model
 from hemlight.smoothness.model import SECTION
 from hemlight.training.smoothness.refine import refine
 
 
-def teach_smoothness(arguments: argparse.Namespace, bundle: Path | None) -> Status:
-    """`bundle` is the one to add to, and need not hold a smoothness model."""
+def teach_smoothness(
+    arguments: argparse.Namespace, bundle: Path | None, sections: Sections
+) -> Status:
+    """Improve the scale in `bundle`, and write it with these other `sections`."""
     if arguments.mm_per_px is None:
         raise HemlightError("specimens need --mm-per-px")
-    sections = read_sections(bundle) if bundle else {}
-    earlier = load_model(bundle) if SECTION in sections else None
+    earlier = load_model(bundle) if bundle else None
     if earlier and not earlier.examples:
         raise HemlightError(f"{bundle} was not anchored at a site: leave out --model")
     optics = earlier.settings.optics if earlier else Optics()
