@@ -16,8 +16,9 @@ from hemlight.cli import main
 from hemlight.errors import HemlightError
 from hemlight.garment.model import starter_model
 from hemlight.photos import read_photo
-from hemlight.simulator.rig.box import BARCODE, STYLE
+from hemlight.simulator.rig.box import BARCODE
 from hemlight.simulator.rig.world import Scene, Shirt
+from hemlight.specimens import find_specimens
 from hemlight.station.albums import Albums
 from hemlight.station.desk import to_tape
 from hemlight.station.records import Records
@@ -26,7 +27,6 @@ from hemlight.station.updates import gate, messages
 from hemlight.training.boxes.mirror import Mirror
 from hemlight.training.garment.dataset import read_data_set
 from hemlight.training.label.garments import Garments
-from hemlight.training.label.specimen_folders import find_specimens
 
 TYPES = {name: own.type for name, own in starter_model().types.items()}
 
@@ -42,7 +42,7 @@ def pull(folder, copy):
 
     def pulling(most=None):
         mirror, parcel = Mirror(copy), io.BytesIO()
-        request = io.BytesIO(msgspec.json.encode(mirror.holdings()))
+        request = io.BytesIO(msgspec.json.encode(mirror.held))
         gate.serve(Folder(folder), "hemlight-1 pull", request, parcel)
         mirror.unpack(io.BytesIO(parcel.getvalue()[:most]))
         return mirror
@@ -230,13 +230,3 @@ def test_a_box_cannot_write_outside_its_folder(copy, name):
         archive.addfile(tarfile.TarInfo(name), io.BytesIO())
     with pytest.raises(HemlightError, match="no box should"):
         Mirror(copy).unpack(io.BytesIO(parcel.getvalue()))
-
-
-def test_a_push_to_a_box_that_is_not_running_is_withdrawn(folder, monkeypatch):
-    monkeypatch.setattr(gate, "TAKEN_WITHIN_S", 0)
-    for content, words in [(b"x", "is not running"), (bytes(64_000_001), "limit of 64 MB")]:
-        gate.serve(Folder(folder), "hemlight-1 push", io.BytesIO(content), answer := io.BytesIO())
-        status = json.loads(answer.getvalue())
-        assert words in status["event"]["detail"]
-        assert status["styles"][STYLE]["released"]
-    assert not list(Folder(folder).inbox.iterdir())

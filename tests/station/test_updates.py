@@ -371,3 +371,13 @@ def test_a_stick_pairs_and_updates_a_box_with_no_network(box, workstation, tmp_p
     assert list(box.desk.list_styles()) == [STYLE]
     shutil.rmtree(stick)
     assert warning() == ""
+
+
+def test_a_push_to_a_box_that_is_not_running_is_withdrawn(folder, monkeypatch):
+    monkeypatch.setattr(gate, "TAKEN_WITHIN_S", 0)
+    for content, words in [(b"x", "is not running"), (bytes(64_000_001), "limit of 64 MB")]:
+        gate.serve(Folder(folder), "hemlight-1 push", io.BytesIO(content), answer := io.BytesIO())
+        status = msgspec.json.decode(answer.getvalue())
+        assert words in status["event"]["detail"]
+        assert status["styles"][STYLE]["released"]
+    assert not list(Folder(folder).inbox.iterdir())

@@ -1,10 +1,10 @@
 """Doing one thing to many boxes at once, so that none waits for one that is down."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from hemlight.cli.output import Status, print_json, worst
 from hemlight.errors import HemlightError
@@ -12,6 +12,9 @@ from hemlight.training.boxes.link import UnreachableError
 from hemlight.training.boxes.workstation import Box, Workstation
 
 _MOST_AT_ONCE = 64
+
+Way = TypeVar("Way")
+"""How a box is reached: by its address, or by its parcel on a stick."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def chosen_boxes(workstation: Workstation, names: Sequence[str], every: bool) ->
     return {name: boxes[name] for name in map(str.lower, names or boxes)}
 
 
-def visit(boxes: dict[str, Box], errand: Callable[[str, Box], Report], as_json: bool) -> Status:
+def visit(boxes: Mapping[str, Way], errand: Callable[[str, Way], Report], as_json: bool) -> Status:
     """JSON comes in the boxes' order, and words as soon as each is done."""
 
     def report(name: str) -> Report:

@@ -29,6 +29,10 @@ _PAGE = re.compile(r"teaching/([^/]+)/(\d+\.jpg|.+/mask\.png)")
 _TAPES = re.compile(r"teaching/[^/]+/\d+\.json")
 
 
+class CutOffError(HemlightError):
+    """The parcel was not whole."""
+
+
 class Mirror:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
@@ -39,15 +43,16 @@ class Mirror:
                 self._stamps |= json.loads(line)
         self._places: dict[str, int] = {}
         """Where each block of the last copy of the records starts."""
+        if folder.records.exists():
+            with folder.records.open("rb") as file:
+                self._places = {name: file.tell() - len(one) for name, one in blocks_of(file)}
+        self.held = self._holdings()
         self._tapes: dict[Path, dict[str, tuple[Tapes, str]]] = defaultdict(dict)
         self.received = 0
         self.new_pages: Counter[str] = Counter()
         """Photos and specimens, by album."""
 
-    def holdings(self) -> Holdings:
-        if self._folder.records.exists():
-            with self._folder.records.open("rb") as file:
-                self._places = {name: file.tell() - len(one) for name, one in blocks_of(file)}
+    def _holdings(self) -> Holdings:
         stamps = {
             name: stamp
             for name, stamp in self._stamps.items()
@@ -56,7 +61,10 @@ class Mirror:
         return Holdings(stamps, {*self._places, *(path.name for path in self._blocks.glob("*"))})
 
     def unpack(self, stream: IO[bytes]) -> None:
-        """Each member is saved as it comes, so that none need be sent twice."""
+        """Each member is saved as it comes, so that none need be sent twice.
+
+        A stick brings all that the box has, and what is held is passed over.
+        """
         try:
             with tarfile.open(fileobj=stream, mode="r|") as parcel:
                 for member in parcel:
@@ -67,14 +75,17 @@ class Mirror:
                     self._land(member.name, content, member.pax_headers.get(STAMP, ""))
             raise tarfile.ReadError("it ended early")
         except (tarfile.TarError, msgspec.DecodeError) as error:
-            raise HemlightError(f"the pull was cut off ({error}): run it again") from error
+            raise CutOffError(f"the pull was cut off ({error}): run it again") from error
         finally:
             self._enter_tapes()
 
     def _land(self, name: str, content: bytes, stamp: str) -> None:
         path = self._folder.root / name
         if name.startswith(f"{BLOCKS}/"):
-            write_file(self._blocks / path.name, content)
+            if path.name not in self.held.blocks:
+                write_file(self._blocks / path.name, content)
+        elif self.held.stamps.get(name) == stamp:
+            return
         elif _TAPES.fullmatch(name):
             self._tapes[path.parent][name] = parse_document(content, path, Tapes, 1), stamp
         else:

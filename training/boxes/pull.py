@@ -12,7 +12,8 @@ from hemlight.station.albums import LIGHT_FILE
 from hemlight.station.site import Folder
 from hemlight.training.boxes.fleet import Report, add_fleet_options, chosen_boxes, visit
 from hemlight.training.boxes.link import session
-from hemlight.training.boxes.mirror import Mirror
+from hemlight.training.boxes.mirror import CutOffError, Mirror
+from hemlight.training.boxes.stick import parcels_on
 from hemlight.training.boxes.workstation import Box, Workstation
 from hemlight.training.garment.dataset import TYPE_FILE
 
@@ -26,21 +27,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="each box gets a folder in it; default: %(default)s",
     )
+    parser.add_argument("--usb", type=Path, metavar="DIR", help="take what boxes put on this stick")
     add_fleet_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> Status:
     workstation = Workstation()
 
-    def pull(name: str, box: Box) -> Report:
+    def pull(name: str, way: Box | Path) -> Report:
         folder = Folder(arguments.out / name)
         try:
             mirror = Mirror(folder)
-            request = msgspec.json.encode(mirror.holdings())
-            with session(box, workstation.key_file, "pull", request) as parcel:
-                mirror.unpack(parcel)
+            if isinstance(way, Path):
+                _unpack_from_stick(way, mirror)
+            else:
+                request = msgspec.json.encode(mirror.held)
+                with session(way, workstation.key_file, "pull", request) as parcel:
+                    mirror.unpack(parcel)
         except OSError as error:
-            raise HemlightError(f"cannot write in {folder.root}: {error.strerror}") from error
+            raise HemlightError(f"cannot pull into {folder.root}: {error}") from error
         albums = {folder.teaching / album: count for album, count in mirror.new_pages.items()}
         fields = {
             "outcome": "pulled",
@@ -51,7 +56,20 @@ def run(arguments: argparse.Namespace) -> Status:
         lines = [f"pulled {mirror.received / 1e6:.1f} MB into {folder.root}"]
         return Report(Status.OK, [*lines, *_next_steps(folder, albums)], fields)
 
-    return visit(chosen_boxes(workstation, arguments.boxes, arguments.all), pull, arguments.json)
+    if not arguments.usb:
+        boxes = chosen_boxes(workstation, arguments.boxes, arguments.all)
+        return visit(boxes, pull, arguments.json)
+    if arguments.boxes:
+        raise HemlightError("each box on the stick is pulled, so name none")
+    return visit(parcels_on(arguments.usb), pull, arguments.json)
+
+
+def _unpack_from_stick(path: Path, mirror: Mirror) -> None:
+    try:
+        with path.open("rb") as parcel:
+            mirror.unpack(parcel)
+    except CutOffError as error:
+        raise HemlightError(f"{path} is not whole: copy it again on the box") from error
 
 
 def _next_steps(folder: Folder, albums: dict[Path, int]) -> Iterator[str]:

@@ -9,8 +9,8 @@ from msgspec import Struct
 from hemlight.model.bundle import Refusal
 
 PROTOCOL = "hemlight-1"
-STICK_UPDATE, STICK_KEY = "hemlight.update", "hemlight.pub"
-"""The names of the files on a USB stick."""
+STICK_UPDATE, STICK_KEY, STICK_PARCEL = "hemlight.update", "hemlight.pub", ".hemlight-pull"
+"""The names of the files on a USB stick. A parcel's is the box's name with this ending."""
 STAMP, BLOCKS, CONTENTS = "HEMLIGHT.stamp", "blocks", "contents.json"
 """In a pull's archive: a header of each file, and the names of members that are no files."""
 BLOCK_BYTES = 2**18

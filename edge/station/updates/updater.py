@@ -15,6 +15,7 @@ from hemlight.smoothness import Optics
 from hemlight.station.documents import as_document
 from hemlight.station.names import digest
 from hemlight.station.styles import file_name
+from hemlight.station.updates.courier import Courier
 from hemlight.station.updates.intake import Vetting, on_sticks
 from hemlight.station.updates.ledger import Ledger
 from hemlight.station.updates.messages import STICK_UPDATE, Event
@@ -44,6 +45,7 @@ class Updater:
         self._station, self._folder = station, station.folder
         self._ledger = Ledger(station.folder)
         self.probation = Probation(station, self._ledger)
+        self._courier = Courier(station.folder, Path(station.settings.screen.usb))
         self._must_undo = self._ledger.page.guard is not None
         self._has_started = False
         self._request: _Request | None = None
@@ -65,6 +67,10 @@ class Updater:
             self._finish(Event("failed", str(error)))
         self._undo()
         self._station.notices["updates"] = self._ledger.page.warning
+        self._station.notices["copy"] = self._courier.news
+
+    def copy_to_stick(self) -> None:
+        self._courier.start()
 
     def go_back(self, ticket: str = "") -> None:
         """Undo the last update, before the next frame."""
@@ -139,6 +145,7 @@ class Updater:
         for path in on_sticks(Path(station.settings.screen.usb), STICK_UPDATE):
             found[f"{path.resolve()} {path.stat().st_mtime_ns}"] = path
         self._sticks &= found.keys()
+        self._courier.forget_if_unplugged()
         if not found:
             station.notices["stick"] = None
         elif ticket := min(found.keys() - self._sticks, default=None):
