@@ -4,7 +4,19 @@ import contextlib
 import os
 from pathlib import Path
 
+import msgspec
+
 from hemlight.errors import HemlightError
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def check_format(fields: object, wanted: int) -> None:
+    """Call it before the other fields are read, since another format may have other ones."""
+    if (found := msgspec.convert(fields, _Versioned, strict=False).format) != wanted:
+        raise HemlightError(f"it has format {found}, and this Hemlight reads format {wanted}")
 
 
 def read_file(path: Path, limit_mb: int) -> bytes:

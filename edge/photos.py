@@ -26,8 +26,11 @@ _SIDEWAYS = (5, 6, 7, 8)
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # OpenCV's code for each EXIF orientation
 
 
-def read_photo(path: Path) -> Image:
-    """Decode a photo, turned as its EXIF tag says. A damaged or cut-short file is refused."""
+def read_photo(path: Path, behind: str = "white") -> Image:
+    """Decode a photo, turned as its EXIF tag says. A damaged or cut-short file is refused.
+
+    `behind` is the colour of whatever is transparent.
+    """
     too_large = f"{path} has more than the limit of {MAX_MEGAPIXELS} megapixels"
     content = read_file(path, MAX_MEGABYTES)
     if content[4:8] == b"ftyp":
@@ -40,7 +43,7 @@ def read_photo(path: Path) -> Image:
                 raise PIL.UnidentifiedImageError
             if photo.width * photo.height > MAX_MEGAPIXELS * 1_000_000:
                 raise HemlightError(too_large)
-            return _decoded(photo, content)
+            return _decoded(photo, content, behind)
     except PIL.Image.DecompressionBombError as error:
         raise HemlightError(too_large) from error
     except PIL.UnidentifiedImageError as error:
@@ -54,7 +57,7 @@ def write_photo(path: Path, image: Image) -> None:
     write_file(path, cv2.imencode(path.suffix, image)[1].tobytes())
 
 
-def _decoded(photo: PIL.Image.Image, content: bytes) -> Image:
+def _decoded(photo: PIL.Image.Image, content: bytes, behind: str) -> Image:
     if photo.format in ("JPEG", "MPO"):
         try:  # Pillow is slower, and makes up the pixels that a damaged JPEG lacks
             picture = simplejpeg.decode_jpeg(content, "BGR")
@@ -69,7 +72,7 @@ def _decoded(photo: PIL.Image.Image, content: bytes) -> Image:
             raise ValueError("its pixels cannot be decoded")
         return decoded
     PIL.ImageOps.exif_transpose(photo, in_place=True)
-    return _as_bgr(photo)
+    return _as_bgr(photo, behind)
 
 
 def _upright(picture: Image, orientation: int | None) -> Image:
@@ -78,13 +81,13 @@ def _upright(picture: Image, orientation: int | None) -> Image:
     return cv2.flip(picture, _FLIPS[orientation], picture) if orientation in _FLIPS else picture
 
 
-def _as_bgr(photo: PIL.Image.Image) -> Image:
+def _as_bgr(photo: PIL.Image.Image, behind: str) -> Image:
     if photo.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey
         grey: Image = (np.asarray(photo) >> 8).astype(np.uint8)
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
     if photo.has_transparency_data:
-        white = PIL.Image.new("RGBA", photo.size, "white")
-        photo = PIL.Image.alpha_composite(white, photo.convert("RGBA"))
+        backing = PIL.Image.new("RGBA", photo.size, behind)
+        photo = PIL.Image.alpha_composite(backing, photo.convert("RGBA"))
     if photo.mode != "RGB":
         photo = photo.convert("RGB")
     return np.frombuffer(photo.tobytes("raw", "BGR"), np.uint8).reshape(photo.height, -1, 3)

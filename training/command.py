@@ -7,9 +7,9 @@ from typing import get_args
 
 import numpy as np
 
-from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status, print_json
-from hemlight.cli.specimens import add_light_arguments
+from hemlight.cli.scale_options import add_scale_options
+from hemlight.cli.specimen_options import add_light_arguments
 from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.measures import estimate

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hemlight.calibration.camera import read_calibration
 from hemlight.calibration.scale import Scale
-from hemlight.cli.measure import chosen_scale
-from hemlight.cli.specimens import LIGHT
+from hemlight.cli.scale_options import chosen_scale
+from hemlight.specimens import LIGHT
 from hemlight.station.albums import FLAT_FIELD_FILE, LIGHT_FILE, Lighting
 from hemlight.station.documents import read_document
 from hemlight.training.garment.dataset import CALIBRATION_FILE, TYPE_FILE

@@ -14,7 +14,7 @@ import numpy as np
 from hemlight.arrays import Floats, Points
 from hemlight.calibration.lens import Lens, corner_radius
 from hemlight.errors import HemlightError
-from hemlight.files import read_file, write_file
+from hemlight.files import check_format, read_file, write_file
 
 FORMAT = 1
 MAX_MEGABYTES = 1
@@ -159,11 +159,8 @@ def _project(homography: Floats, points: Points) -> Points:
 _Triple = tuple[float, float, float]
 
 
-class _Versioned(msgspec.Struct):
+class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     format: int
-
-
-class _Stored(_Versioned, forbid_unknown_fields=True):
     image_size: tuple[int, int]
     camera_matrix: tuple[_Triple, _Triple, _Triple]
     distortion: tuple[float, float, float, float, float]
@@ -180,8 +177,7 @@ def read_calibration(path: Path) -> Calibration:
     content = read_file(path, MAX_MEGABYTES)
     try:
         document = json.loads(content)
-        if (found := msgspec.convert(document, _Versioned, strict=False).format) != FORMAT:
-            raise HemlightError(f"it has format {found}, and this Hemlight reads format {FORMAT}")
+        check_format(document, FORMAT)
         fields = msgspec.structs.asdict(msgspec.convert(document, _Stored, strict=False))
         del fields["format"]
         return Calibration(**fields)

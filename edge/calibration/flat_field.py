@@ -10,7 +10,7 @@ import numpy as np
 
 from hemlight.arrays import Image
 from hemlight.errors import HemlightError
-from hemlight.files import read_file, write_file
+from hemlight.files import check_format, read_file, write_file
 
 FORMAT = 1
 MAX_MEGABYTES = 8
@@ -19,10 +19,6 @@ DARKEST, BRIGHTEST = 12, 250
 MOST_DETAIL = 0.04  # a cell's usual difference from its neighbours, as a share of its brightness
 
 Cells = list[list[float]]
-
-
-class _Header(msgspec.Struct):
-    format: int
 
 
 class FlatField(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,15 +41,13 @@ class FlatField(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def load(cls, path: Path) -> "FlatField":
+        content = read_file(path, MAX_MEGABYTES)
         try:
-            text = read_file(path, MAX_MEGABYTES).decode("utf-8-sig")
-            if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
-                raise HemlightError(
-                    f"{path} has flat-field format {found}, and this Hemlight reads format {FORMAT}"
-                )
+            text = content.decode("utf-8-sig")
+            check_format(msgspec.json.decode(text), FORMAT)
             return msgspec.json.decode(text, type=cls)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise HemlightError(f"{path} is not a flat-field file: {error}") from error
+        except (ValueError, RecursionError, HemlightError) as error:
+            raise HemlightError(f"{path} is not a usable flat field: {error}") from error
 
 
 def measure_flat_field(

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from hemlight.cli.output import Status
-from hemlight.cli.specimens import add_picture_arguments, read_examples
+from hemlight.cli.specimen_options import add_picture_arguments, read_examples
 from hemlight.errors import HemlightError
 from hemlight.smoothness import Optics, anchor
 

@@ -8,7 +8,7 @@ from hemlight.calibration.board import RULE_ERROR_MM, Board
 from hemlight.calibration.camera import write_calibration
 from hemlight.calibration.fit import MAX_VIEWS, Fit, calibrate
 from hemlight.calibration.views import find_board
-from hemlight.cli.board import add_pattern_options, pair_of, pattern_from
+from hemlight.cli.board_options import add_pattern_options, pair_of, pattern_from
 from hemlight.cli.output import Status, print_json
 from hemlight.errors import HemlightError
 from hemlight.photos import read_photo

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hemlight.calibration.flat_field import measure_flat_field
 from hemlight.cli.output import Status
-from hemlight.cli.specimens import find_laying
+from hemlight.specimens import find_laying
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

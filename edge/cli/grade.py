@@ -9,10 +9,11 @@ from pathlib import Path
 
 from hemlight.cli.output import Status, print_json, worst
 from hemlight.cli.parallel import attempts
-from hemlight.cli.specimens import add_picture_arguments, chosen_flat_field, read_sweep
+from hemlight.cli.specimen_options import add_picture_arguments, chosen_flat_field
 from hemlight.errors import HemlightError
 from hemlight.photos import write_photo
 from hemlight.smoothness import Grading, grade_sweep, load_model
+from hemlight.specimens import read_sweep
 
 FIELDS = ("grade", "score", "low", "high", "provisional", "reasons")
 

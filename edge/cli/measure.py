@@ -8,11 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hemlight.calibration.camera import read_calibration
-from hemlight.calibration.scale import Scale, UniformScale
 from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json, worst
 from hemlight.cli.parallel import attempts
+from hemlight.cli.scale_options import add_scale_options, chosen_scale
 from hemlight.errors import HemlightError
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import read_model
@@ -41,29 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overlay", type=Path, metavar="DIR", help="save each photo, drawn on")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each photo")
     add_chart_options(parser)
-
-
-def add_scale_options(parser: argparse.ArgumentParser) -> None:
-    scale = parser.add_mutually_exclusive_group()
-    scale.add_argument("--mm-per-px", type=float, metavar="X", help="the scale, if it is uniform")
-    scale.add_argument("--calibration", type=Path, metavar="FILE", help="from `hemlight calibrate`")
-    parser.add_argument(
-        "--edge-height-mm",
-        type=float,
-        nargs=2,
-        metavar=("HEIGHT", "ERROR"),
-        help="how high the garments' edges stand, and how far out that may be; "
-        "default: the calibration's",
-    )
-
-
-def chosen_scale(arguments: argparse.Namespace) -> Scale | None:
-    if arguments.calibration:
-        calibration, height = read_calibration(arguments.calibration), arguments.edge_height_mm
-        return calibration.with_edge_height(*height) if height else calibration
-    if arguments.edge_height_mm:
-        raise HemlightError("--edge-height-mm needs --calibration, which knows the camera's height")
-    return None if arguments.mm_per_px is None else UniformScale(arguments.mm_per_px)
 
 
 def run(arguments: argparse.Namespace) -> Status:

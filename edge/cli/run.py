@@ -1,7 +1,6 @@
 """`hemlight run`: the appliance."""
 
 import argparse
-import contextlib
 import logging
 import os
 import signal
@@ -9,11 +8,9 @@ import threading
 
 from hemlight.cli.hardware import add_rig_options, data_folder, open_rig
 from hemlight.cli.output import Status
-from hemlight.errors import HemlightError
 from hemlight.rig.faults import StuckError
 from hemlight.rig.scanner import Scanner
 from hemlight.station import host
-from hemlight.station.desk import Desk
 from hemlight.station.lock import sole_use
 from hemlight.station.loop import Loop
 from hemlight.station.screen.server import Screen
@@ -37,24 +34,15 @@ def run(arguments: argparse.Namespace) -> Status:
     with sole_use(folder):
         station = Station(settings, Folder(folder), rig, simulated=bool(arguments.simulate))
         scanner = Scanner(settings.trigger.scanner) if settings.trigger.scanner else None
-        loop = Loop(station)
+        loop = Loop(station, scanner)
         try:
             with Screen(station).served() as address:
                 print(f"The screen is at {address}", flush=True)
                 host.notify("READY=1")
                 while not stopping.is_set():
-                    if scanner:
-                        _take_barcodes(scanner, station)
                     loop.step()
             station.close()
         except StuckError as error:
             log.error("%s", error)
             os._exit(STUCK_STATUS)  # an ordinary exit would wait for the same driver
     return Status.OK
-
-
-def _take_barcodes(scanner: Scanner, station: Station) -> None:
-    for barcode in scanner.scanned():
-        with contextlib.suppress(HemlightError):  # it shows as unknown
-            Desk(station).scan(barcode)
-    station.notices["scanner"] = None if scanner.connected else "The scanner is not connected"

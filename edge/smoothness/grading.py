@@ -13,7 +13,7 @@ from hemlight.smoothness.anchoring import REPLICA_MARGIN
 from hemlight.smoothness.grades import nearest_grade, on_scale
 from hemlight.smoothness.model import SmoothnessModel, load_model, starter_model
 from hemlight.smoothness.optics import Tone
-from hemlight.smoothness.survey import Refusal, survey
+from hemlight.smoothness.survey import Refusal, Survey, survey
 from hemlight.smoothness.sweep import Sweep
 from hemlight.smoothness.wrinkle_map import WrinkleMap
 
@@ -94,8 +94,11 @@ def grade(
 
 def grade_sweep(sweep: Sweep, model: SmoothnessModel, has_seams: bool = True) -> Grading:
     """Grade pictures that were added to a sweep one at a time."""
+    return grade_survey(survey(sweep, model.settings.habits, has_seams), sweep, model)
+
+
+def grade_survey(found: Survey | Refusal, sweep: Sweep, model: SmoothnessModel) -> Grading:
     settings = model.settings
-    found = survey(sweep, settings.habits, has_seams)
     wrinkles = WrinkleMap(found.relief, settings.scale, sweep.box) if found.relief else None
     if isinstance(found, Refusal):
         return Grading(provisional=settings.provisional, reasons=(found.reason,), wrinkles=wrinkles)

@@ -5,13 +5,14 @@ import itertools
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import numpy as np
 
 from hemlight.arrays import Floats
 from hemlight.errors import HemlightError
+from hemlight.files import check_format
 from hemlight.model.bundle import read_section, read_sections, write_bundle
 from hemlight.smoothness.features import Method
 from hemlight.smoothness.grades import GRADES, rank_of
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 FORMAT = 1
 SECTION = "smoothness"
 OVERSHOOT = 0.3
-
-Decoded = TypeVar("Decoded")
 
 
 class GradeScale(msgspec.Struct, frozen=True):
@@ -60,6 +59,8 @@ class Example(msgspec.Struct, frozen=True):
     is_replica: bool
     features: dict[Method, list[float]]
     habits: Habits
+    digest: str = ""
+    """Of its pictures' files, if it came from any."""
 
     @property
     def severity(self) -> float:
@@ -77,10 +78,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     scale: GradeScale
     margin: Annotated[float, msgspec.Meta(gt=0)]
     familiar: list[tuple[float, float]] = []
-
-
-class _Header(msgspec.Struct):
-    format: int
 
 
 @dataclass(frozen=True)
@@ -136,21 +133,14 @@ class SmoothnessModel:
 def load_model(bundle: Path | None = None) -> SmoothnessModel:
     """Read a bundle's smoothness model, or the starter."""
     members = read_section(bundle, SECTION)
-
-    def decoded(name: str, kind: type[Decoded], absent: bytes = b"") -> Decoded:
-        try:
-            return msgspec.json.decode(members.get(name, absent), type=kind)
-        except msgspec.DecodeError as error:
-            raise HemlightError(f"{SECTION}/{name} in {bundle} is not valid: {error}") from error
-
-    if (found := decoded("model.json", _Header).format) != FORMAT:
-        raise HemlightError(
-            f"{bundle} has smoothness format {found}, and this Hemlight reads format {FORMAT}"
-        )
-    settings = decoded("model.json", Settings)
+    try:
+        check_format(msgspec.json.decode(text := members.get("model.json", b"")), FORMAT)
+        settings = msgspec.json.decode(text, type=Settings)
+        examples = msgspec.json.decode(members.get("examples.json", "[]"), type=tuple[Example, ...])
+    except (ValueError, RecursionError, HemlightError) as error:
+        raise HemlightError(f"the smoothness model in {bundle} is not valid: {error}") from error
     if bool(settings.familiar) != ("grader.onnx" in members):
         raise HemlightError(f"{SECTION}/model.json and grader.onnx in {bundle} do not match")
-    examples = decoded("examples.json", tuple[Example, ...], b"[]")
     return SmoothnessModel(settings, members.get("grader.onnx"), examples)
 
 

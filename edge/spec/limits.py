@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hemlight.spec.chart import Limits
-from hemlight.spec.grading import Grading, Increments
 from hemlight.spec.headings import Role
+from hemlight.spec.increments import IncrementReader, Increments
 from hemlight.spec.layout import Entry, Field, Table
 from hemlight.spec.lengths import (
     MM_PER_UNIT,
@@ -27,7 +27,7 @@ _LARGEST_JUMP = 1.8  # from one size to the next; more is a slipped decimal mark
 class LimitReader:
     def __init__(self, table: Table, unit: Unit | None, increments: Increments | None) -> None:
         self._units = Units(table, unit)
-        self._grading = Grading(table, increments)
+        self._increments = IncrementReader(table, increments)
         self._noted = noted_tolerance(table.notes)
         self.units_met: Counter[Unit] = Counter()
 
@@ -55,7 +55,7 @@ class LimitReader:
             for amount, unit in zip(written, units, strict=True)
         ]
         cells = [field.cell for field in fields.values()]
-        nominals = dict(zip(fields, self._grading.in_full(cells, in_mm), strict=True))
+        nominals = dict(zip(fields, self._increments.in_full(cells, in_mm), strict=True))
         sources = dict(zip(fields, zip(fields.values(), units, strict=True), strict=True))
         if len(fields) == 1 < len(entry.values) and Role.GRADE in entry.fields:
             (base,) = fields

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hemlight.errors import HemlightError
 from hemlight.spec.chart import Chart, Limits, Row, decided
-from hemlight.spec.grading import Increments
+from hemlight.spec.increments import Increments
 from hemlight.spec.layout import Entry, Recogniser, Table, find_table
 from hemlight.spec.lengths import MM_PER_UNIT, Unit, does_not_apply
 from hemlight.spec.limits import LimitReader

@@ -41,6 +41,15 @@ class Check:
         return "pass" if is_inside else "recheck"
 
     @property
+    def is_vague(self) -> bool:
+        """Whether it is in doubt for the width of its interval, and not for being near a limit."""
+        if self.reading is None or self.outcome != "recheck":
+            return False
+        low, high = self.limits.low_mm, self.limits.high_mm
+        is_central = abs(self.reading.value_mm - (low + high) / 2) < (high - low) / 4
+        return is_central or self.reading.high_mm - self.reading.low_mm > high - low
+
+    @property
     def excess_mm(self) -> float:
         """How far the value is above its limits or, if negative, below them."""
         value_mm = self.reading.value_mm if self.reading else self.limits.nominal_mm
@@ -118,6 +127,11 @@ def _doubt(check: Check, unit: Unit) -> str:
         return f"{check.label} could not be measured: tape it"
     between = f"{in_unit(reading.low_mm, unit)} to {in_unit(reading.high_mm, unit)} {unit}"
     allowed = _allowed(check.limits, unit)
+    if check.is_vague:
+        return (
+            f"{check.label} could not be read closely enough: {between}, and {allowed}; "
+            "lay it more evenly or tape it, and if this keeps happening, teach the type"
+        )
     return f"{check.label} is too near a limit to tell: {between}, and {allowed}; tape it"
 
 

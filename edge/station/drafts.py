@@ -16,7 +16,7 @@ from hemlight.simulator.garments.laying import RANGES, lay_garment
 from hemlight.simulator.garments.scene import photograph
 from hemlight.spec import read_chart
 from hemlight.spec.chart import Chart, decided
-from hemlight.spec.grading import Increments
+from hemlight.spec.increments import Increments
 from hemlight.spec.lengths import Unit
 from hemlight.spec.sheets import WORKBOOK_SUFFIXES
 from hemlight.spec.style import NO_CHART, Style, typed_name

@@ -36,6 +36,20 @@ def test_the_whole_interval_decides(read, chest_mm, verdict):
     assert (found.verdict, bool(found.reasons)) == (verdict, verdict != "pass")
 
 
+@pytest.mark.parametrize(
+    ("chest", "cause"),
+    [
+        (around(529), "is too near a limit"),
+        (around(528, 7), "is too near a limit"),
+        (around(522, 9), "could not be read closely enough"),
+        (around(529, 30), "could not be read closely enough"),
+    ],
+)
+def test_a_doubt_is_put_down_to_its_cause(read, chest, cause):
+    (reason,) = judge(garment(chest=chest), read(CHART), "M").reasons
+    assert reason.startswith(f"chest {cause}")
+
+
 def test_a_failure_says_what_by_how_much_and_which_size_fits(read):
     assert judge(garment(chest=around(482)), read(CHART), "m") == Verdict(
         "fail",

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from hemlight.cli.chart_options import add_chart_options, chart_from
-from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status, print_json
-from hemlight.cli.specimens import add_light_arguments, chosen_flat_field
+from hemlight.cli.scale_options import add_scale_options
+from hemlight.cli.specimen_options import add_light_arguments, chosen_flat_field
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.garment.model import SECTION, read_model

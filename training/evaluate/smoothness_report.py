@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from hemlight.cli.specimens import find_laying
 from hemlight.model.bundle import read_sections
 from hemlight.photos import read_photo
 from hemlight.smoothness import Grading, Optics, SmoothnessModel, load_model
 from hemlight.smoothness.grades import GRADES
 from hemlight.smoothness.model import SECTION
+from hemlight.specimens import find_laying
 from hemlight.training.evaluate import contenders as who
 from hemlight.training.evaluate.contenders import Contender, difference
 from hemlight.training.evaluate.grade_figures import (

@@ -8,13 +8,12 @@ from pathlib import Path
 from scipy.spatial.distance import cdist
 
 from hemlight.calibration.flat_field import FlatField
-from hemlight.cli.specimens import read_sweep
 from hemlight.errors import HemlightError
 from hemlight.smoothness import Grading, Optics, SmoothnessModel, anchor, grade_sweep, make_example
 from hemlight.smoothness.features import Method
 from hemlight.smoothness.model import Example
 from hemlight.smoothness.optics import Tone
-from hemlight.training.label.specimen_folders import find_specimens
+from hemlight.specimens import find_specimens, read_sweep
 from hemlight.training.smoothness.folds import specimen_folds
 from hemlight.training.smoothness.refine import FEWEST_SPECIMENS, refine
 

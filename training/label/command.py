@@ -8,8 +8,8 @@ from typing import Any
 
 from waitress.server import create_server
 
-from hemlight.cli.measure import add_scale_options
 from hemlight.cli.output import Status
+from hemlight.cli.scale_options import add_scale_options
 from hemlight.errors import HemlightError
 from hemlight.garment.model import read_model
 from hemlight.training.data_sets import data_set_scale, holds_specimens

@@ -7,7 +7,7 @@ from pathlib import Path
 from hemlight.errors import HemlightError
 from hemlight.spec.lengths import amounts, does_not_apply, is_date, unreadable
 from hemlight.spec.sheets import Cell, Line, plain, read_sheets
-from hemlight.training.label.specimen_folders import grade_named
+from hemlight.specimens import grade_named
 
 _SPECIMEN = re.compile(r"(specimen|sample|folder)s?[ _]?(name|id|no\.?)?", re.IGNORECASE)
 _GRADE = re.compile(r"(smoothness[ _])?(grade|rating)s?( \(sa\))?|sa|smoothness", re.IGNORECASE)

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hemlight.cli.specimens import find_laying
 from hemlight.errors import HemlightError
 from hemlight.smoothness.grades import GRADES
+from hemlight.specimens import Specimen, find_laying, find_specimens, grade_folder
 from hemlight.training.label.grade_sheet import read_grade_sheet
 from hemlight.training.label.journal import Journal, Move
-from hemlight.training.label.specimen_folders import Specimen, find_specimens, grade_folder
 from hemlight.training.label.uploads import uploaded
 
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from hemlight.cli.output import Status, print_json
-from hemlight.cli.specimens import read_examples
+from hemlight.cli.specimen_options import read_examples
 from hemlight.errors import HemlightError
 from hemlight.model.bundle import Sections, write_bundle
 from hemlight.smoothness import Optics, load_model

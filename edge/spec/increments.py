@@ -18,7 +18,7 @@ _WORDING: dict[Increments, str] = {
 }
 
 
-class Grading:
+class IncrementReader:
     """Turns a row of a table into full values."""
 
     def __init__(self, table: Table, given: Increments | None) -> None:

@@ -1,6 +1,6 @@
-"""Folders of pictures under raking light, and the options that describe them."""
+"""Folders of pictures under raking light, and archives of them with a folder for each grade."""
 
-import argparse
+import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,14 +8,11 @@ from pathlib import Path
 
 from hemlight.arrays import Image
 from hemlight.calibration.flat_field import FlatField, strongest_channel
-from hemlight.cli.parallel import attempts
 from hemlight.errors import HemlightError
-from hemlight.photos import read_photo
-from hemlight.smoothness import Optics, Sweep, make_example
+from hemlight.files import read_file
+from hemlight.photos import MAX_MEGABYTES, read_photo
+from hemlight.smoothness import Optics, Sweep
 from hemlight.smoothness.grades import GRADES
-from hemlight.smoothness.model import Example
-from hemlight.smoothness.optics import TONES
-from hemlight.smoothness.survey import Habits
 from hemlight.smoothness.sweep import MOST_LIGHTS
 
 LIGHT = re.compile(r"light[_ -]?(-?\d+(?:[.,]\d+)?)")
@@ -38,29 +35,21 @@ class Laying:
         pictures = {angle: read_photo(path) for angle, path in self.lights.items()}
         return pictures, read_photo(self.lights_off) if self.lights_off else None
 
-
-def add_picture_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--mm-per-px", type=float, required=True, metavar="X")
-    add_light_arguments(parser)
-
-
-def add_light_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--light-elevation",
-        type=float,
-        metavar="DEGREES",
-        help=f"above the table (default: the model's, or {Optics().elevation:g})",
-    )
-    parser.add_argument(
-        "--tone", choices=TONES, help="the camera's curve (default: the model's, or gamma)"
-    )
-    parser.add_argument(
-        "--flat-field", type=Path, metavar="FILE", help="from `hemlight flat-field`"
-    )
+    def digest(self) -> str:
+        """Knows these pictures again, however they are named or measured."""
+        digest = hashlib.sha256()
+        for angle in sorted(self.lights):
+            digest.update(read_file(self.lights[angle], MAX_MEGABYTES))
+        return digest.hexdigest()[:12]
 
 
-def chosen_flat_field(arguments: argparse.Namespace) -> FlatField | None:
-    return FlatField.load(arguments.flat_field) if arguments.flat_field else None
+@dataclass(frozen=True)
+class Specimen:
+    folder: Path
+    grade: float | None
+    layings: list[Path]
+    """The folders that hold its pictures: its own, or one for each time that it was laid."""
+    is_replica: bool = False
 
 
 def find_laying(folder: Path) -> Laying:
@@ -86,54 +75,40 @@ def read_sweep(
     laying = find_laying(folder)
     mask = None
     if laying.mask:
-        levels = strongest_channel(read_photo(laying.mask))
+        levels = strongest_channel(read_photo(laying.mask, behind="black"))
         mask = levels > levels.max() // 2  # saved as 0 and 1, as 0 and 255, or with JPEG's ripples
     return Sweep(mm_per_px, optics, mask, flat_field).filled(*laying.read())
 
 
-def read_examples(
-    root: Path, arguments: argparse.Namespace, optics: Optics, usual: Habits | None = None
-) -> list[Example]:
-    """Measure all that lies under `root`, naming every folder that cannot be used."""
-    flat_field = chosen_flat_field(arguments)
-
-    def measured(folder: Path, name: str, grade: float, is_replica: bool) -> Example:
-        sweep = read_sweep(folder, arguments.mm_per_px, optics, flat_field)
-        return make_example(name, grade, sweep, is_replica, usual)
-
-    found = list(_graded_folders(root))
-    examples, problems = [], []
-    for (folder, *_), result in zip(
-        found, attempts(lambda one: measured(*one), found), strict=True
-    ):
-        if isinstance(result, HemlightError):
-            problems.append(f"{folder}: {result}")
-        else:
-            examples.append(result)
-    if problems:
-        raise HemlightError("\n".join(["these cannot be used:", *problems]))
-    return examples
+def grade_named(text: str) -> float | None:
+    match = GRADE.fullmatch(text.strip())
+    grade = float(re.sub("[,_]", ".", match[1])) if match else None
+    return grade if grade in GRADES else None
 
 
-def _graded_folders(root: Path) -> Iterator[tuple[Path, str, float, bool]]:
-    """Pictures in a grade's own folder are its replica's. Folders in it are specimens."""
-    if not (folders := subfolders(root)):
-        raise HemlightError(f"{root} holds no folders named for grades, such as SA-3.5")
-    for folder in folders:
-        if folder.name == UNGRADED:
-            continue
-        match = GRADE.fullmatch(folder.name.strip())
-        grade = float(re.sub("[,_]", ".", match[1])) if match else 0
-        if grade not in GRADES:
-            raise HemlightError(
-                f"{folder} is not named for one of the grades SA-1, SA-1.5, ... SA-5"
-            )
-        if has_lights(folder):
-            yield folder, f"SA-{grade:g}", grade, True
-        for specimen in subfolders(folder):
-            layings = [specimen] * has_lights(specimen) + subfolders(specimen)
-            for laying in layings or [specimen]:
-                yield laying, specimen.name, grade, False
+def grade_folder(root: Path, grade: float | None) -> Path:
+    """As the data set already spells it, if it does."""
+    if grade is None:
+        return root / UNGRADED
+    spelt = (folder for folder in subfolders(root) if grade_named(folder.name) == grade)
+    return next(spelt, root / f"SA-{grade:g}")
+
+
+def find_specimens(root: Path) -> list[Specimen]:
+    return [specimen for specimen in specimen_folders(root) if specimen.layings]
+
+
+def specimen_folders(root: Path) -> Iterator[Specimen]:
+    """Pictures in a grade's own folder are its replica's. Folders in it are specimens.
+
+    A specimen with no grade lies in `ungraded`, or beside the grades' folders.
+    """
+    for folder in subfolders(root):
+        grade = grade_named(folder.name)
+        if grade and has_lights(folder):
+            yield Specimen(folder, grade, [folder], is_replica=True)
+        for one in subfolders(folder) if grade or folder.name == UNGRADED else [folder]:
+            yield Specimen(one, grade, list(filter(has_lights, [one, *subfolders(one)])))
 
 
 def _role(path: Path) -> float | str | None:
