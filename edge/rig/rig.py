@@ -84,12 +84,12 @@ class Rig:
         positions, dark = self._positions, None
         with self.raking():
             for position, following in zip(positions, [*positions[1:], None], strict=True):
+                lighting: Lighting
                 if following is None:
-                    move = None if self._ends_on_a_switch else 0
-                    lit = self._picture(position, window, lighting="top", move=move)
+                    lighting, move = "top", None if self._ends_on_a_switch else 0
                 else:
-                    lighting = "dark" if dark is None else following
-                    lit = self._picture(position, window, lighting=lighting, move=following)
+                    lighting, move = "dark" if dark is None else following, following
+                lit = self._picture(position, window, lighting=lighting, move=move)
                 if dark is None:
                     dark = self._picture("dark", window, lighting=following)
                     take(None, dark)
@@ -98,6 +98,9 @@ class Rig:
                     raise FaultError("strip", f"no light came from {angle:g} degrees")
                 take(self.light.angles[position], lit)
                 self._arrive()
+                # With the guard open, even for an instant, an order to move is ignored.
+                if self.light.arm and move not in (None, self.status.position):
+                    raise GuardError("the guard was opened")
 
     def test_lights(self) -> None:
         """Sweep over the middle of the table, whatever lies there."""

@@ -121,13 +121,12 @@ class Albums:
         files = {_light_name(angle): _png(picture) for angle, picture in lit.items()}
         files["mask.png"] = _png(cloth * np.uint8(255))
         self._make_room(sum(map(len, files.values())))
-        field = read_file(view.flat_field_path, 64) if view.flat_field else b""
+        field = read_file(view.flat_field_path, 64)
         setting = digest(f"{view.name} {view.optics.elevation}".encode() + field)
         home = self._home(cover := Cover(name, bool(graded), setting))
         if not (last := home / LIGHT_FILE).exists():
             write_document(home / _COVER, cover)
-            if field:
-                write_file(home / FLAT_FIELD_FILE, field)
+            write_file(home / FLAT_FIELD_FILE, field)
             write_document(last, Lighting(view.mm_per_px, view.optics.elevation))
         number = graded[0] if graded else self._next_in(home)
         if earlier := self.pages(home.name).get(number):

@@ -7,7 +7,7 @@ from hemlight.station.table import Sight
 DISTURBED = 0.04
 """A change, as a share of the garment, after which a pass is no longer about it."""
 REPLACED = 0.5
-"""One after which no verdict is."""
+"""One after which no verdict is, and what lies there is another garment."""
 GONE_S = 1.0
 """A garment that is to be laid again may be off the table this long, and still be the same one."""
 BLIND_S = 2.0
@@ -42,6 +42,8 @@ class Cycle:
             self.armed |= self._expects_again
             if self.lamp == "pass" or change > REPLACED:
                 self.lamp = "off"
+            if change > REPLACED and not self._expects_again:
+                self.first = None
 
     def pedal_waits(self, sight: Sight, pedal_at: float) -> bool:
         return self._pedal_used_at < pedal_at <= sight.at < pedal_at + PEDAL_WAIT_S
@@ -56,12 +58,8 @@ class Cycle:
 
     def fired(self, sight: Sight, now: float) -> None:
         """An inspection has ended. Presses of the pedal meanwhile were impatience."""
-        self.armed, self._inspected, self._seen_at, self._pedal_used_at = (
-            False,
-            sight,
-            sight.at,
-            now,
-        )
+        self.armed, self._inspected = False, sight
+        self._seen_at, self._pedal_used_at = sight.at, now
         self.lamp, self._expects_again, self._promised = "off", False, False
 
     def recorded(self, first: int, lamp: Signal, expects_again: bool) -> None:

@@ -128,8 +128,10 @@ class Doctor:
             station.view.check(frame)
             if not station.view.table.look(frame).trusted:
                 raise HemlightError("the corner markers are covered, or the camera has moved")
-        if station.settings.light.angles and station.models.smoothness.settings.provisional:
-            raise HemlightError("the replicas have not been taken")
+        if station.settings.light.angles:
+            station.view.new_sweep(station.view.graded_area())  # which needs the flat fields
+            if station.models.smoothness.settings.provisional:
+                raise HemlightError("the replicas have not been taken")
         return f"the markers are in their places, at {station.view.mm_per_px:.2f} mm a pixel"
 
     def _raking_light(self) -> str:

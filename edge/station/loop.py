@@ -1,13 +1,16 @@
 """The inspection loop: watch the table, and inspect what is laid on it."""
 
+import contextlib
 import traceback
 
 from hemlight.arrays import Image
+from hemlight.errors import HemlightError
 from hemlight.rig.camera import Frame
 from hemlight.rig.faults import FaultError, StuckError, blamed_on
+from hemlight.rig.scanner import Scanner
 from hemlight.station import host
-from hemlight.station.damage import Audit
-from hemlight.station.desk import to_tape
+from hemlight.station.audit import Audit
+from hemlight.station.desk import Desk, to_tape
 from hemlight.station.entries import Purpose
 from hemlight.station.prompts import WANTS_TEMPLATE, next_step, refuses, waits_for_arm, wanted
 from hemlight.station.recovery import Recovery
@@ -18,8 +21,8 @@ from hemlight.station.template import template_errors_mm
 
 
 class Loop:
-    def __init__(self, station: Station) -> None:
-        self._station, self._recovery = station, Recovery(station)
+    def __init__(self, station: Station, scanner: Scanner | None = None) -> None:
+        self._station, self._scanner, self._recovery = station, scanner, Recovery(station)
         self._audit = Audit(station.folder.records)
         self._audit.start()
 
@@ -28,6 +31,7 @@ class Loop:
         host.notify("WATCHDOG=1")
         self._station.errands.run()
         try:
+            self._take_barcodes()
             if not self._recovery.rests():
                 self._station.updates.tend()
                 self._work()
@@ -39,6 +43,14 @@ class Loop:
             log.error("%s", traceback.format_exc())
             self._recovery.stop(FaultError("software", f"{type(error).__name__}: {error}"))
 
+    def _take_barcodes(self) -> None:
+        if scanner := self._scanner:
+            for barcode in scanner.scanned():
+                with contextlib.suppress(HemlightError):  # it shows as unknown
+                    Desk(self._station).scan(barcode)
+            notice = None if scanner.connected else "The scanner is not connected"
+            self._station.notices["scanner"] = notice
+
     def _work(self) -> None:
         station, cycle = self._station, self._station.cycle
         station.rig.show(station.state.signal, station.state.seen_at)
@@ -47,14 +59,18 @@ class Loop:
         with blamed_on("disk"):
             station.pictures.store(station.shift.records)
         want = wanted(station)
-        # All the work is done in the camera's own buffer, so no frame is ever copied.
+        # The work is done in the camera's own buffer, with no copy before the lamp lights.
         with station.rig.frame() as frame:
             sight = self._watch(frame)
             is_ready = want in WANTS_TEMPLATE or not (want or waits_for_arm(station))
             if is_ready and cycle.fires(sight, station.rig.status.pedal_at):
                 station.show("busy", "busy")
-                take = station.teaching.take if station.teaching.name else self._inspect
-                (self._check_template if want else take)(frame.pixels, sight)
+                if want:
+                    self._check_template(frame.pixels, sight)
+                elif station.teaching.name:
+                    station.teaching.take(frame.pixels, sight)
+                elif not station.renew_choice():
+                    self._inspect(frame.pixels, sight)
                 want, sight = wanted(station), station.sight or sight
         is_refused = want and refuses(station, want, sight)
         station.show("fault" if is_refused else cycle.lamp, want or next_step(station, sight))
@@ -102,6 +118,7 @@ class Loop:
 
     def _check_template(self, picture: Image, sight: Sight) -> None:
         station = self._station
+        station.last = None  # or its tape would light a lamp for what lies there now
         if errors_mm := template_errors_mm(picture, station.view, station.settings.template):
             station.shift.log_check(station.view.name, errors_mm)
             self._audit.start()

@@ -194,10 +194,8 @@ class Office:
         return drafted_style(draft, drafted_chart(draft, self._usb, earlier, models), earlier)
 
     def _save(self, style: Style) -> None:
-        station, choice = self._station, self._station.choice
-        station.styles.save(style)
-        if choice and choice.style.name == style.name:
-            station.choose(station.styles.renewed(choice))
+        self._station.styles.save(style)
+        self._station.renew_choice()
 
     def _summary(self, style: Style) -> dict[str, Any]:
         models = self._station.models

@@ -9,7 +9,7 @@ WANTS_TEMPLATE: tuple[Want, ...] = ("lay_template", "check_failed")
 
 def wanted(station: Station) -> Want | None:
     """What must be done before a garment can be inspected."""
-    shift, view = station.shift, station.inspector.view
+    shift, view = station.shift, station.inspector.view  # by which a damaged model shows at once
     if station.unknown_barcode is not None:
         return "unknown_barcode"
     if not shift.operator:

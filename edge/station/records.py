@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -16,6 +16,8 @@ from hemlight.spec.ruling import Findings, Ruling
 from hemlight.station.entries import Inspection, Overrule, ShiftCheck, Terms
 
 FORMAT = 1
+_UNPICTURED = 100
+"""How many of the last inspections may have had no picture."""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Without the limit, the log would keep whatever size it reached while someone was reading.
 _SETTINGS = """
@@ -28,6 +30,7 @@ _INSPECTIONS = """
     ) AS overrules
     FROM inspections JOIN terms ON terms.id = terms_id
 """
+_GARBLED = "SELECT number FROM inspections WHERE NOT (json_valid(findings) AND json_valid(ruling))"
 _WORTH = """
     SELECT CASE
         WHEN flagged OR lot IN (SELECT name FROM lots WHERE held) THEN 3
@@ -35,6 +38,8 @@ _WORTH = """
         ELSE verdict = 'recheck'
     END FROM inspections WHERE inspections.number = pictures.number
 """
+
+Entry = TypeVar("Entry")
 
 
 class DamagedError(FaultError):
@@ -70,6 +75,8 @@ class Records:
         """Read every page, and raise `DamagedError` if one is not sound."""
         if (finding := self._value("PRAGMA quick_check(1)")) != "ok":
             raise DamagedError("disk", f"{self._path} is damaged: {finding}")
+        if number := self._value(_GARBLED):
+            raise DamagedError("disk", f"{self._path} is damaged at inspection {number}")
 
     def add(self, inspection: Inspection) -> Inspection:
         """Return it with its number."""
@@ -127,9 +134,11 @@ class Records:
         with self._writing():
             self._db.executemany("DELETE FROM pictures WHERE number = ?", [(n,) for n in numbers])
 
-    def number_from(self, last: int) -> None:
-        """Make a new database carry on from the one that it replaces."""
+    def skip_past(self, last_pictured: int) -> None:
+        """After records were lost, so that no number is used again."""
+        last = max(self.last_number, last_pictured) + _UNPICTURED
         with self._writing():
+            self._db.execute("DELETE FROM sqlite_sequence")
             self._db.execute("INSERT INTO sqlite_sequence VALUES ('inspections', ?)", (last,))
 
     @property
@@ -171,7 +180,7 @@ class Records:
     def shift_checks(self, count: int = -1) -> list[ShiftCheck]:
         """The latest first."""
         rows = self._rows("SELECT shift_check FROM shift_checks ORDER BY id DESC LIMIT ?", count)
-        return [msgspec.json.decode(row[0], type=ShiftCheck) for row in rows]
+        return [_decoded(row[0], ShiftCheck) for row in rows]
 
     def lots(self) -> dict[str, bool]:
         """Whether each is held."""
@@ -204,8 +213,8 @@ class Records:
                 purpose=row["purpose"],
                 lamp=row["lamp"],
                 terms=_terms(row["terms"]),
-                findings=msgspec.json.decode(row["findings"], type=Findings),
-                ruling=msgspec.json.decode(row["ruling"], type=Ruling),
+                findings=_decoded(row["findings"], Findings),
+                ruling=_decoded(row["ruling"], Ruling),
                 flagged=bool(row["flagged"]),
                 overrules=_overrules(row["overrules"]),
             )
@@ -237,14 +246,24 @@ class Records:
 
 def _overrules(text: str | None) -> tuple[Overrule, ...]:
     """SQLite joins them in no promised order."""
-    pairs = msgspec.json.decode(f"[{text}]", type=list[tuple[int, Overrule]]) if text else []
+    pairs = _decoded(f"[{text}]", list[tuple[int, Overrule]]) if text else []
     return tuple(overrule for _, overrule in sorted(pairs))
 
 
 @functools.lru_cache(256)
 def _terms(text: str) -> Terms:
-    return msgspec.json.decode(text, type=Terms)
+    return _decoded(text, Terms)
 
 
-def _json(record: object) -> str:
-    return msgspec.json.encode(record).decode()
+def _decoded(text: str, kind: type[Entry]) -> Entry:
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except msgspec.DecodeError as error:
+        raise DamagedError("disk", f"a record is damaged: {error}") from error
+
+
+def _json(entry: object) -> str:
+    """Refuses what could not be read back, such as a NaN, which is written as null."""
+    text = msgspec.json.encode(entry).decode()
+    msgspec.json.decode(text, type=type(entry))
+    return text

@@ -6,9 +6,9 @@ from dataclasses import replace
 from hemlight.files import write_file
 from hemlight.rig.faults import FaultError, Trouble, blamed_on
 from hemlight.rig.rig import GuardError
-from hemlight.station.damage import set_aside
 from hemlight.station.entries import timestamp
 from hemlight.station.records import DamagedError
+from hemlight.station.salvage import salvage
 from hemlight.station.station import Station, log
 
 FIRST_REST_S, LONGEST_REST_S = 0.5, 4.0
@@ -72,10 +72,9 @@ class Recovery:
         station = self._station
         station.reload("shift")
         if self._records_are_damaged:
-            home = set_aside(station.folder.records)
+            station.notices["records"] = salvage(station.folder)
             self._records_are_damaged, station.last = False, None
             station.cycle.forget()
-            station.notices["records"] = f"The damaged records were moved to {home}"
             log.error("%s", station.notices["records"])
         station.pictures.recount()
         station.pictures.make_room(station.shift.records)

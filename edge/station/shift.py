@@ -13,8 +13,6 @@ from hemlight.station.settings import Template
 from hemlight.station.site import Folder
 
 RUN_OF_AMBERS, RUN_LENGTH = 3, 5
-_UNPICTURED = 100
-"""Numbers that are skipped after records are lost, since the last may have had no picture."""
 
 
 class Shift:
@@ -23,11 +21,11 @@ class Shift:
         self._database = folder.records
         self.records = Records(folder.records)
         if not self.records.last_number and (last := last_pictured(folder.pictures)):
-            self.records.number_from(last + _UNPICTURED)
+            self.records.skip_past(last)
         self.lot, self.operator = self.records.recall("lot"), self.records.recall("operator")
         self.check = next(iter(self.records.shift_checks(1)), None)
         self.counts = self.records.counts_after(self.check.after if self.check else 0)
-        self._check_wanted = False
+        self._check_wanted = bool(self.records.recall("check_wanted"))
         self._recent: deque[Ruling] = deque(maxlen=RUN_LENGTH)
 
     def open_lot(self, name: str) -> None:
@@ -59,6 +57,7 @@ class Shift:
 
     def ask_for_check(self) -> None:
         self._check_wanted = True
+        self.records.remember("check_wanted", "yes")
 
     def check_is_due(self, calibration: str) -> bool:
         check = self.check
@@ -71,19 +70,11 @@ class Shift:
             age_s = (now - then).total_seconds()
         return abs(age_s) > 3600 * self._template.every_hours
 
-    def log_check(self, calibration: str, errors_mm: list[float]) -> ShiftCheck:
+    def log_check(self, calibration: str, errors_mm: list[float]) -> None:
         passed = max(map(abs, errors_mm)) <= self._template.tolerance_mm
-        self.check = self.records.add_shift_check(
-            ShiftCheck(
-                timestamp(),
-                self._boot,
-                self._clock.now(),
-                self.operator,
-                calibration,
-                errors_mm,
-                passed,
-            )
-        )
+        when = timestamp(), self._boot, self._clock.now()
+        check = ShiftCheck(*when, self.operator, calibration, errors_mm, passed)
+        self.check = self.records.add_shift_check(check)
         self._check_wanted, self.counts = False, Counter()
         self._recent.clear()
-        return self.check
+        self.records.remember("check_wanted", "")

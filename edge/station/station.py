@@ -87,6 +87,13 @@ class Station:
             self.cycle.forget()
         self.choice, self.unknown_barcode = choice, None
 
+    def renew_choice(self) -> bool:
+        """Take up the chosen style as its file now stands, and say whether it had changed."""
+        self.styles.refresh()
+        if has_changed := (choice := self.styles.renewed(self.choice)) != self.choice:
+            self.choose(choice)
+        return has_changed
+
     def record(self, style: Style, findings: Findings, **fields: Any) -> Inspection:
         """Rule on what was found and write it down. Its lamp may then be lit."""
         ruling = rule(style, fields["terms"].size, findings)

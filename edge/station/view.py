@@ -54,12 +54,14 @@ class View:
 
     @cached_property
     def table(self) -> Table:
-        empty = self._empty_picture()
+        empty = self._empty_picture()  # first, since its absence has the clearer message
         return Table(self.markers, empty)
 
     @cached_property
-    def flat_field(self) -> FlatField | None:
-        return FlatField.load(self.flat_field_path) if self.flat_field_path.exists() else None
+    def flat_field(self) -> FlatField:
+        if not self.flat_field_path.exists():
+            raise HemlightError("the flat fields have not been taken")
+        return FlatField.load(self.flat_field_path)
 
     @cached_property
     def window(self) -> Window:

@@ -11,7 +11,7 @@ from hemlight.rig import camera
 from hemlight.rig.camera import Camera
 from hemlight.rig.faults import FaultError, StuckError
 from hemlight.rig.orders import Orders
-from hemlight.rig.rig import Rig
+from hemlight.rig.rig import GuardError, Rig
 from hemlight.simulator.rig import picamera2
 from hemlight.simulator.rig.renderer import Renderer
 from hemlight.simulator.rig.virtual_time import VirtualTime
@@ -51,6 +51,20 @@ def test_a_frame_shows_the_new_light_in_every_row_where_a_careless_one_would_not
     for lighting, is_lit in (("dark", False), ("top", True)) * 3:
         with rig.frame(lighting) as frame:
             assert (frame.pixels[::100].mean(axis=(1, 2)) > 60).tolist() == [is_lit] * 9
+
+
+def test_a_guard_that_flickers_as_the_arm_should_start_spoils_the_sweep(rig, world, time):
+    """The arm then stays where it is, so the next picture would be lit from the wrong side."""
+    rig.await_arm()
+    exchange = time.exchange
+
+    def flickering(orders):
+        world.guard_open = orders.move == 1
+        return exchange(orders)
+
+    time.exchange = flickering
+    with pytest.raises(GuardError):
+        rig.test_lights()
 
 
 def test_a_mode_that_the_sensor_lacks_is_refused(settings, library):

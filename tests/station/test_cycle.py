@@ -80,6 +80,15 @@ def test_a_second_press_is_another_attempt_and_leaves_the_counts(box, shirt):
     assert box.station.state.counts == {"pass": 1}
 
 
+def test_a_garment_that_is_slid_in_is_no_second_attempt_at_the_last(box):
+    assert box.inspect(Scene(Shirt({"length": 90}, dye="navy")))[0] == "red"
+    box.world.lay(Scene(Shirt()))
+    box.worker.wait(0.5)
+    box.worker.press_pedal()
+    box.worker.wait(1)
+    assert [(one.first, one.lamp) for one in lot_of(box)] == [(None, "fail"), (None, "pass")]
+
+
 def test_a_garment_laid_again_is_linked_and_the_next_is_not(box, shirt):
     lamp, folded = box.inspect(replace(shirt, thing=Shirt(), shift_mm=500))
     assert (lamp, folded) == (None, None)  # it crosses the edge of the view, as an arm would
@@ -146,6 +155,16 @@ def test_a_tape_lights_nothing_once_the_garment_has_gone(box, in_doubt):
     box.desk.settle(in_doubt.number, {"chest": "48"})
     assert box.worker.lamp(1) is None
     assert box.station.state.last.verdict == "pass"
+
+
+def test_a_tape_lights_nothing_for_the_template(box, in_doubt):
+    box.worker.clear(0.3)
+    box.desk.start_shift()
+    box.world.lay(Scene("template"))
+    box.worker.wait(2)
+    with pytest.raises(HemlightError, match="no longer the last"):
+        box.desk.settle(in_doubt.number, {"chest": "48"})
+    assert box.worker.lamp(1) is None
 
 
 def test_a_run_of_ambers_names_its_cause(box, in_doubt, shirt):

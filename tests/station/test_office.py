@@ -1,6 +1,7 @@
 """A supervisor's week: set-up, styles, trials and repeatability."""
 
 import contextlib
+import shutil
 
 import numpy as np
 import pytest
@@ -126,14 +127,7 @@ def test_the_style_command_moves_a_measure_and_a_running_box_takes_it_up(
 ):
     points = folder / "points.toml"
     points.write_text('format = 1\n[measures]\nchest = { between = ["neck_left", "neck_right"] }')
-    options = [
-        "--type",
-        "tshirt",
-        "--chart",
-        str(folder / "usb" / "chart.csv"),
-        "--data",
-        str(folder),
-    ]
+    options = ["--type=tshirt", f"--chart={folder / 'usb' / 'chart.csv'}", f"--data={folder}"]
     assert main(["style", "Moved", *options, "--barcode", "a=b=m", "--points", str(points)]) == 0
     assert "% amber" in capsys.readouterr().out
     box.desk.scan("a=b")
@@ -141,6 +135,18 @@ def test_the_style_command_moves_a_measure_and_a_running_box_takes_it_up(
     points.write_text('format = 1\n[measures]\nchest = { between = ["elbow", "neck_right"] }')
     assert main(["style", "Moved", *options, "--points", str(points)]) == 2
     assert "elbow" in capsys.readouterr().err
+
+
+def test_a_chart_that_is_changed_from_a_shell_holds_from_the_next_garment(box, folder, shirt):
+    (chart := folder / "new.csv").write_text("POM (cm),Tol,M\nChest,1,40\n")
+    assert main(["style", STYLE, "--type=tshirt", f"--chart={chart}", f"--data={folder}"]) == 0
+    assert box.inspect(shirt)[0] == "red"
+
+
+def test_a_style_that_is_deleted_inspects_nothing_more(box, folder, shirt):
+    shutil.rmtree(folder / "styles")
+    assert box.inspect(shirt) == ("fault", None)
+    assert box.station.state.prompt == "choose_style"
 
 
 def test_a_style_with_no_chart_grades_cloth_of_any_shape(box):

@@ -35,6 +35,10 @@ def test_it_scans_inspects_feeds_the_watchdog_and_stops_safely(stopped):
         stopped.world.lay(GOOD)
         stopped.gives("pass")
         assert [systemd.recv(64) for _ in range(2)] == [b"READY=1", b"WATCHDOG=1"]
+        device.unlink()
+    stopped.says("unknown_barcode")  # the next label could be scanned unseen
+    stopped.eventually(lambda: stopped.screen["warnings"] == ["The scanner is not connected"])
+    stopped.judges(GOOD, "pass")
     stopped.process.terminate()
     assert stopped.process.wait(PATIENCE_S) == 0
     assert not stopped.is_lit("green")
@@ -46,16 +50,7 @@ def test_it_opens_no_connection_of_its_own_from_start_to_end(stopped):
     trace = stopped.folder / "trace"
     calls = "trace=socket,connect,bind,sendto,sendmsg,sendmmsg"
     # A connection would be written down, and refused.
-    strace = (
-        "strace",
-        "-D",
-        "-f",
-        "--seccomp-bpf",
-        "-e",
-        calls,
-        "-e",
-        "inject=connect:error=EPERM",
-    )
+    strace = ("strace", "-D", "-f", "--seccomp-bpf", f"-e{calls}", "-einject=connect:error=EPERM")
     stopped.start(*strace, "-s0", f"-o{trace}", "env", "-u", "ORT_DISABLE_TELEMETRY")
     stopped.get_ready(GRADED)
     stopped.world.lay(GOOD)

@@ -1,13 +1,13 @@
 """Safeguards that need exact timing or a look inside, so are tested in virtual time."""
 
-import contextlib
+import math
 import sqlite3
 
 import pytest
 from msgspec.structs import replace
 
-from hemlight.cli import main
 from hemlight.errors import HemlightError
+from hemlight.garment.records import Measure
 from hemlight.simulator.rig.box import BARCODE
 from hemlight.simulator.rig.world import Scene
 from hemlight.station import inspector
@@ -54,25 +54,12 @@ def test_records_that_cannot_be_written_light_no_verdict(box, shirt, folder):
     assert_recovers(box)
 
 
-@pytest.mark.parametrize("table", ["sqlite_master", "inspections_in_trial"])
-def test_damaged_records_are_set_aside_and_no_number_is_used_again(start, folder, shirt, table):
-    """Damage to the first keeps the file from opening. Only the audit reads the second."""
-    with contextlib.closing(sqlite3.connect(folder / "records.db")) as database:
-        pages = dict(database.execute("SELECT name, rootpage FROM sqlite_master"))
-        (last,) = database.execute("SELECT max(number) FROM inspections").fetchone()
-    with (folder / "records.db").open("r+b") as file:
-        file.seek(4096 * (pages.get(table, 1) - 1))
-        file.write(b"?" * 4096)
-    box = start()
-    assert box.worker.wait(600, lambda: box.station.state.warnings)
-    assert "damaged-1" in box.station.state.warnings[0]
-    assert b"?" * 4096 in (folder / "damaged-1" / "records.db").read_bytes()
-    report = ["report", "--lot", "Trial", "--out", str(folder / "trial.csv"), "--data"]
-    assert main([*report, str(folder / "damaged-1")]) == (2 if table == "sqlite_master" else 0)
-    box.start_shift()
-    box.office.open_lot("Lot 1")
-    box.desk.scan(BARCODE)
-    assert box.inspect(shirt)[1].number > last
+def test_a_reading_that_is_no_number_is_a_fault_and_spoils_no_records(box, shirt, monkeypatch):
+    with monkeypatch.context() as patches:
+        patches.setattr(inspector, "corrected", lambda *_: {"chest": Measure(*[math.nan] * 3)})
+        box.world.lay(shirt)
+        assert_stopped_by(box, "software")
+    assert_recovers(box)
 
 
 def test_a_bug_is_a_fault(box, shirt, monkeypatch):
@@ -85,6 +72,21 @@ def test_a_bug_is_a_fault(box, shirt, monkeypatch):
 
 def test_a_calibration_for_another_mode_is_refused(start):
     assert_stopped_by(start(("1536, 864", "2304, 1296")), "set_up")
+
+
+def test_nothing_is_graded_without_the_flat_fields(grading_box, shirt):
+    box = grading_box
+    box.station.view.flat_field_path.unlink()  # as after a new calibration
+    box.world.lay(shirt)
+    assert_stopped_by(box, "set_up")
+    assert "flat fields" in str(box.station.state.fault)
+
+
+def test_a_new_shift_still_wants_its_check_after_a_restart(start):
+    start().desk.start_shift()
+    assert start().station.state.prompt == "lay_template"
+    start().start_shift()
+    assert start().station.state.prompt == "lay_garment"
 
 
 def test_a_failed_shift_check_flags_everything_since_the_last_good_one(start, shirt):

@@ -1,4 +1,4 @@
-"""Finding damage in the records, and keeping what is left of them."""
+"""Finding damage in the records."""
 
 import contextlib
 import os
@@ -40,15 +40,3 @@ class Audit:
                 records.check()
             except DamagedError as damage:
                 self._found.append((damage, file))
-
-
-def set_aside(database: Path) -> Path:
-    """Keep a damaged database, with its log, for `sqlite3 .recover`. Return their new folder."""
-    numbers = [path.name.removeprefix("damaged-") for path in database.parent.glob("damaged-*")]
-    home = database.with_name(
-        f"damaged-{max(map(int, filter(str.isdecimal, numbers)), default=0) + 1}"
-    )
-    home.mkdir()
-    for part in sorted(database.parent.glob(f"{database.name}*"), reverse=True):
-        part.rename(home / part.name)
-    return home
