@@ -14,13 +14,14 @@ from hemlight.calibration.camera import Calibration, write_calibration
 from hemlight.errors import HemlightError
 from hemlight.files import read_file, write_file
 from hemlight.photos import read_photo
+from hemlight.specimens import UNGRADED
 from hemlight.station.documents import as_document, read_document, write_document
 from hemlight.station.inspector import Lit
 from hemlight.station.names import digest, slug
 from hemlight.station.pictures import SPARE_MB
 from hemlight.station.view import View
 
-LIGHT_FILE, FLAT_FIELD_FILE, UNGRADED = "light.json", "flat-field.json", "ungraded"
+LIGHT_FILE, FLAT_FIELD_FILE = "light.json", "flat-field.json"
 
 _COVER = ".album.json"
 _SAME_MAT_LEVELS = 15

@@ -9,16 +9,12 @@ from typing import TypeVar
 import msgspec
 
 from hemlight.errors import HemlightError
-from hemlight.files import read_file, write_file
+from hemlight.files import check_format, read_file, write_file
 from hemlight.spec.sheets import as_text
 
 MAX_MEGABYTES = 2
 
 Document = TypeVar("Document")
-
-
-class _Versioned(msgspec.Struct):
-    format: int
 
 
 def read_document(path: Path, kind: type[Document], version: int = 1) -> Document:
@@ -30,8 +26,7 @@ def parse_document(content: bytes, path: Path, kind: type[Document], version: in
     parse = json.loads if path.suffix.lower() == ".json" else _parse_toml
     try:
         fields = parse(as_text(content))
-        if (found := msgspec.convert(fields, _Versioned, strict=False).format) != version:
-            raise HemlightError(f"it has format {found}, and this Hemlight reads format {version}")
+        check_format(fields, version)
         return msgspec.convert(fields, kind, strict=False)
     except (ValueError, RecursionError, HemlightError) as error:
         raise HemlightError(f"{path}: {str(error).replace('`$.', '`')}") from error

@@ -163,6 +163,9 @@ class Office:
         """To the model and the styles from before the last update."""
         self._station.updates.go_back()
 
+    def copy_to_stick(self) -> None:
+        self._station.updates.copy_to_stick()
+
     def clear_warning(self) -> None:
         self._station.updates.clear_warning()
 

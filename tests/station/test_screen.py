@@ -1,19 +1,25 @@
 """The page in Chromium, and its server against requests that it must refuse."""
 
+import contextlib
 import os
 import shutil
+import socket
 import threading
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from hemlight.cli import main
 from hemlight.errors import HemlightError
+from hemlight.pages import LOOPBACK, listener
 from hemlight.simulator.rig.box import PIN
 from hemlight.simulator.rig.world import Scene, Shirt
 from hemlight.station.drafts import Draft
 from hemlight.station.screen.server import Screen
 from hemlight.station.screen.wording import read_wording
+from tests.station.pushing import bundle, tshirts
 
 CHARTS = Path(__file__).parents[1] / "spec" / "charts"
 PATIENCE_MS = 60_000
@@ -177,6 +183,35 @@ def test_a_pass_fades_with_its_lamp_and_goes_when_the_page_loses_the_box(box, sh
     expect(page.locator(".pass:not(footer *)")).to_have_count(0)
 
 
+def test_a_supervisor_teaches_trusts_a_stick_and_goes_back(box, visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("HEMLIGHT_HOME", str(tmp_path / "home"))
+    stick, site = str(box.folder / "usb"), str(bundle(tmp_path / "<b>site.hemlight", tshirts(2)))
+    assert main(["pair", "--usb", stick]) == 0
+    page = visit()
+    as_supervisor(page, "Updates", "Trust")
+    page.shot("trust")
+    touch(page, "Yes")
+    expect(page.locator("#panel")).to_contain_text("Remove")
+    touch(page, "Back", "Teach", "Take pictures")
+    assert main(["push", site, "--usb", stick]) == 0
+    type_in(page, "V")
+    expect(page.locator("#warnings")).to_contain_text("Teaching V")
+    box.world.lay(Scene(Shirt()))
+    expect(page.locator("#warnings")).to_contain_text("kept as number 1")
+    expect(page.locator("#warnings")).to_contain_text("in service: <b>site.hemlight")
+    page.shot("teaching")
+    as_supervisor(page, "Teach")
+    expect(page.locator("#panel tr")).to_have_count(3)
+    page.shot("albums")
+    touch(page, "Delete", "Yes")
+    expect(page.locator("#panel tr")).to_have_count(2)
+    touch(page, "Back", "Updates")
+    expect(page.locator("#panel")).to_contain_text("On probation: tshirt")
+    page.shot("updates")
+    touch(page, "Go back", "Yes")
+    expect(page.locator("#panel")).to_contain_text("In service: no update")
+
+
 @pytest.fixture
 def client(box, keep_running):
     keep_running()
@@ -232,6 +267,24 @@ def test_supervisors_actions_need_the_pin_and_guessing_locks_them(client):
 def test_a_bad_request_gets_a_reason(client, path, body, status):
     answer = client.post(path, json=body)
     assert (answer.status_code, bool(answer.json["error"])) == (status, True)
+
+
+def test_a_screen_that_is_served_to_a_network_is_still_served_to_the_box(start):
+    with socket.create_server((LOOPBACK, 0)) as free:
+        port = free.getsockname()[1]
+    box = start(("port = 0", f'port = {port}\nhost = "127.0.0.2"'))
+    with Screen(box.station).served():
+        for host in (LOOPBACK, "127.0.0.2"):
+            with contextlib.closing(HTTPConnection(host, port)) as link:
+                link.request("GET", "/state")
+                assert link.getresponse().status == 200
+
+
+def test_the_box_need_not_have_its_address_yet():
+    """Or one that started before its network would stop for good."""
+    ip_freebind = 15
+    with listener("127.0.0.2", 0) as listening:
+        assert listening.getsockopt(socket.IPPROTO_IP, ip_freebind)
 
 
 def test_a_translation_replaces_what_it_has(tmp_path):

@@ -1,20 +1,15 @@
 """The page's web server. It reads the loop's state, and hands each action to the loop to do."""
 
 import contextlib
-import inspect
-import threading
-import typing
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import flask
 import msgspec
-from waitress.server import create_server
-from werkzeug.exceptions import HTTPException
 
 from hemlight.errors import HemlightError
-from hemlight.pages import guarded_app
+from hemlight.pages import LOOPBACK, as_json, bound_action, guarded_app, request_body, served
 from hemlight.station.desk import Desk
 from hemlight.station.entries import Inspection
 from hemlight.station.office import Office
@@ -25,7 +20,7 @@ from hemlight.station.set_up import SetUp
 from hemlight.station.station import Station
 from hemlight.station.supervisors import Supervisors
 
-MAX_REQUEST_BYTES, MAX_HEADER_BYTES = 1_000_000, 64_000
+MAX_REQUEST_BYTES = 1_000_000
 ACTION_LIMIT_S = 90
 _LIVE_PX = 960
 
@@ -43,41 +38,20 @@ class Screen:
         self._supervisors = Supervisors(station.folder.supervisors, station.rig.clock)
         self.app = app = guarded_app(__name__, MAX_REQUEST_BYTES, settings.host)
         app.get("/", endpoint="page")(lambda: app.send_static_file("index.html"))
-        app.get("/words", endpoint="words")(lambda: _json(self._words))
+        app.get("/words", endpoint="words")(lambda: as_json(self._words))
         app.get("/state")(self._state)
         app.get("/live.jpg")(self._live)
         app.get(f"/pictures/<int:number>/<any({','.join(KINDS)}):kind>.jpg")(self._picture)
         app.post("/<any(desk,office,set_up,supervisors):area>/<action>")(self._act)
-        app.register_error_handler(HemlightError, lambda error: (_json({"error": str(error)}), 400))
-        app.register_error_handler(
-            HTTPException, lambda error: (_json({"error": error.description}), error.code)
-        )
 
     @contextlib.contextmanager
     def served(self) -> Iterator[str]:
-        """Serve on other threads, and give the page's address."""
+        """Give the page's address. The box's own browser finds it too, whatever that is."""
         settings = self._station.settings.screen
-        try:
-            server: Any = create_server(
-                self.app,
-                host=settings.host,
-                port=settings.port,
-                max_request_body_size=MAX_REQUEST_BYTES,
-                max_request_header_size=MAX_HEADER_BYTES,
-                threads=6,
-            )
-        except (OSError, ValueError) as error:
-            raise HemlightError(
-                f"cannot serve the screen at {settings.host}, port {settings.port}: {error}"
-            ) from error
-        thread = threading.Thread(target=server.run, daemon=True)
-        thread.start()
-        try:
-            yield f"http://{settings.host}:{server.effective_port}/"
-        finally:
-            server.trigger.pull_trigger(lambda: server.asyncore.close_all(server._map))
-            thread.join(1)
-            server.task_dispatcher.shutdown(timeout=0.2)
+        with contextlib.ExitStack() as servers:
+            if settings.host not in (LOOPBACK, "localhost", "0.0.0.0"):
+                servers.enter_context(served(self.app, settings.port))
+            yield servers.enter_context(served(self.app, settings.port, settings.host))
 
     def _state(self) -> flask.Response:
         station = self._station
@@ -85,7 +59,7 @@ class Screen:
         shown = display(state, self._words)
         if state.is_stale(station.rig.clock.now()):
             shown["banner"] = {"tone": "busy", "key": "busy", "text": self._words.say("busy")}
-        return _json(shown | {"simulated": station.simulated, "has_pin": self._supervisors.exist})
+        return as_json(shown | {"simulated": station.simulated, "has_pin": self._supervisors.exist})
 
     def _live(self) -> flask.Response:
         def look() -> bytes:
@@ -99,21 +73,17 @@ class Screen:
         return flask.send_from_directory(path.parent, path.name)
 
     def _act(self, area: str, action: str) -> flask.Response:
-        station = self._station
-        try:
-            request = msgspec.json.decode(flask.request.get_data(), type=_Request)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise HemlightError(f"the request is not valid: {error}") from error
+        station, request = self._station, request_body(_Request)
         if area == "desk":
-            return _json(self._in_loop(_bound(Desk(station), action, request.arguments)))
+            return as_json(self._in_loop(bound_action(Desk(station), action, request.arguments)))
         is_first = (area, action) == ("supervisors", "add") and not self._supervisors.exist
         supervisor = "" if is_first else self._supervisors.named_by(request.pin)
         if area == "supervisors":
             if action not in ("add", "names", "remove"):
                 flask.abort(404)
-            return _json(_bound(self._supervisors, action, request.arguments)())
+            return as_json(bound_action(self._supervisors, action, request.arguments)())
         actor = self._set_up if area == "set_up" else Office(station, supervisor)
-        call = _bound(actor, action, request.arguments)
+        call = bound_action(actor, action, request.arguments)
 
         def in_a_pause() -> Any:
             station.pause()
@@ -122,7 +92,7 @@ class Screen:
         answer = self._in_loop(in_a_pause)
         if isinstance(answer, list) and all(isinstance(one, Inspection) for one in answer):
             answer = [shown_inspection(one, self._words) for one in answer]
-        return _json(answer)
+        return as_json(answer)
 
     def _in_loop(self, call: Callable[[], Any]) -> Any:
         answer = self._station.errands.ask(call)
@@ -131,21 +101,3 @@ class Screen:
         except TimeoutError as error:
             answer.cancel()
             raise HemlightError("the box did not answer") from error
-
-
-def _bound(actor: object, action: str, arguments: dict[str, Any]) -> Callable[[], Any]:
-    """A public method, with its arguments checked against its annotations."""
-    method = getattr(actor, action, None)
-    if action.startswith("_") or not inspect.ismethod(method):
-        flask.abort(404)
-    try:
-        inspect.signature(method).bind(**arguments)
-        kinds = typing.get_type_hints(method)
-        checked = {name: msgspec.convert(value, kinds[name]) for name, value in arguments.items()}
-    except (TypeError, msgspec.ValidationError) as error:
-        raise HemlightError(f"{action}: {error}") from error
-    return lambda: method(**checked)
-
-
-def _json(content: object) -> flask.Response:
-    return flask.Response(msgspec.json.encode(content), mimetype="application/json")

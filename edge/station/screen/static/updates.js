@@ -1,7 +1,7 @@
 // What the box has in service, going back from it, and the workstations that it trusts.
 
 import { asSupervisor, confirmed, menu } from "./office.js";
-import { button, make, openPanel, say, table } from "./parts.js";
+import { button, make, openPanel, panel, say, table } from "./parts.js";
 
 export async function updatesPanel() {
   const { status, paired, offered } = await asSupervisor("office/updates");
@@ -20,6 +20,7 @@ export async function updatesPanel() {
     ...paired.map(row("Remove", "It will no longer be able to push or pull.", "distrust")),
   ];
   const dismiss = () => asSupervisor("office/clear_warning").then(updatesPanel);
+  const copy = () => asSupervisor("office/copy_to_stick").then(() => panel.close());
   openPanel(
     say("Updates"),
     menu,
@@ -32,5 +33,6 @@ export async function updatesPanel() {
     on_probation.length > 0 && make("p", `${say("On probation")}: ${on_probation.map(say).join(", ")}`),
     event && make("small", `${say("Last")}: ${say(event.outcome.replace("_", " "))}: ${event.detail}`),
     rows.length ? table(["Workstation", "Key", ""], rows) : make("p", say("No workstation is paired.")),
+    make("div.row", button(say("Copy to the stick"), copy)),
   );
 }
