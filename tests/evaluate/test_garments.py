@@ -3,8 +3,11 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from hemlight.cli import main
+from hemlight.garment.model import GarmentModel, starter_model
+from hemlight.model.bundle import write_bundle
 from hemlight.photos import write_photo
 from hemlight.training.evaluate import garment_trials
 from tests.skirts import MM_PER_PX, SCALE, write_skirts
@@ -70,6 +73,22 @@ def test_a_bundle_is_not_scored_on_the_garments_that_taught_it(evaluate, skirts,
 def test_the_same_photos_are_known_at_another_scale(evaluate, skirts, bundle):
     found = evaluate(skirts, f"--mm-per-px={MM_PER_PX * 1.02}", "--model", bundle, "--folds=2")
     assert "was trained on these garments" in found["models"]["New"]["basis"]
+
+
+def test_taped_garments_of_a_taught_type_are_cross_validated_with_its_labeller(
+    evaluate, skirts, lessons, tmp_path
+):
+    folder = shutil.copytree(skirts, tmp_path / "taped", ignore=shutil.ignore_patterns("land*"))
+    (folder / "type.toml").write_text('name = "kilt"\n')
+    model = starter_model()
+    names, skirt = model.shared.type_names, model.types["skirt"]
+    shared = replace(model.shared, type_names=[one.replace("skirt", "kilt") for one in names])
+    types = model.types | {"kilt": replace(skirt, type=replace(skirt.type, name="kilt"))}
+    write_bundle(old := tmp_path / "old", {"garment": GarmentModel(shared, types).members()})
+    new, old = evaluate(folder, SCALE, "--in-service", old, "--folds=2")["models"].values()
+    assert "finds the landmarks as old does" in new["basis"]
+    assert [len(lesson) for lesson in lessons] == [5, 5]
+    assert abs(new["measures"]["hem"]["bias_mm"]) < 2.5 < -old["measures"]["hem"]["bias_mm"]
 
 
 def test_a_held_out_slip_counts_in_full_and_is_named(evaluate, skirts, lessons, tmp_path):

@@ -1,15 +1,18 @@
 """Small simulated specimens."""
 
 import shutil
+from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 
 from hemlight.cli import main
 from hemlight.photos import write_photo
 from hemlight.simulator.cloth import Studio, make_cloth, wrinkle_heights
+from hemlight.smoothness import load_model
 from hemlight.smoothness.grades import GRADES, REPLICAS
-from hemlight.training.evaluate import smoothness_trials
+from hemlight.training.evaluate import smoothness_report, smoothness_trials
 from hemlight.training.smoothness import refine
 
 MM_PER_PX = 0.8
@@ -82,11 +85,37 @@ def test_a_model_is_not_scored_on_the_specimens_that_taught_it(
     assert [lesson.count("SA-3") for lesson in lessons] == [1, 1, 1]
     assert found["models"]["New"]["accuracy"]["within"][2] == 1
 
+    renamed = shutil.copytree(archive / "SA-2/s2", tmp_path / "renamed/SA-2/new").parents[1]
+    assert "learning needs 6" in evaluate(renamed, "--mm-per-px=0.85", "--model", bundle)
+    scale = load_model(bundle)
+    undigested = tuple(msgspec.structs.replace(one, digest="") for one in scale.examples)
+    replace(scale, examples=undigested).save(older := tmp_path / "older.hemlight")
+    assert "learning needs 6" in evaluate(renamed, SCALE, "--model", older)
+
     photograph(tmp_path / "others/SA-2/s2", 2, np.random.default_rng(1))
     new = evaluate(tmp_path / "others", SCALE, "--model", bundle)["models"]["New"]
     assert "scored as it stands" in new["basis"]
     assert "specimens with these names" in new["cautions"][0]
     assert "learning needs 6 specimens" in evaluate(tmp_path / "others", SCALE)
+
+
+def test_a_copy_under_another_name_is_held_out_with_it(evaluate, archive, lessons, tmp_path):
+    folder = shutil.copytree(archive, tmp_path / "archive")
+    shutil.copytree(folder / "SA-2/s2", folder / "SA-2/copy")
+    evaluate(folder, SCALE, "--folds=3")
+    assert sorted(("s2" in one, "copy" in one) for one in lessons) == [(0, 0), (1, 1), (1, 1)]
+
+
+def test_pictures_are_read_once_for_all_the_models(evaluate, archive, tmp_path, monkeypatch):
+    reads, read_sweep = [], smoothness_trials.read_sweep
+    monkeypatch.setattr(
+        smoothness_trials, "read_sweep", lambda *all: reads.append(all[0]) or read_sweep(*all)
+    )
+    monkeypatch.setattr(smoothness_report, "MOST_WORST", 0)
+    load_model().save(bundle := tmp_path / "cloth.hemlight")
+    new, old = evaluate(archive, SCALE, "--model", bundle)["models"].values()
+    assert new["accuracy"] == old["accuracy"]
+    assert len(reads) == len(set(reads)) == 10
 
 
 def test_it_needs_a_scale(evaluate, archive):

@@ -11,8 +11,9 @@ from hemlight.cli.scale_options import add_scale_options
 from hemlight.cli.specimen_options import add_light_arguments, chosen_flat_field
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
-from hemlight.garment.model import SECTION, read_model
-from hemlight.model.bundle import read_sections
+from hemlight.garment import model as garment
+from hemlight.smoothness import model as smoothness
+from hemlight.training.bundles import holder_of
 from hemlight.training.data_sets import data_set_scale, holds_specimens, with_own_lighting
 from hemlight.training.evaluate import garment_report, smoothness_report
 from hemlight.training.evaluate.garment_trials import GarmentTrials
@@ -70,10 +71,8 @@ def run(arguments: argparse.Namespace) -> Status:
 
 
 def _garments(arguments: argparse.Namespace, heading: dict[str, Any]) -> Report:
-    # A box whose bundle has no garment model measures with the starter's.
-    old = arguments.in_service
-    old = old if old and SECTION in read_sections(old) else None
-    types = read_model(old).types | read_model(arguments.model).types
+    old = holder_of(garment.SECTION, arguments.in_service)
+    types = garment.read_model(old).types | garment.read_model(arguments.model or old).types
     data = read_data_set(arguments.dataset, {name: own.type for name, own in types.items()})
     taped = [name for tape in data.tapes.values() for name in tape]
     measures = dict.fromkeys([*data.type.measures, *taped])
@@ -94,7 +93,7 @@ def _smoothness(arguments: argparse.Namespace, heading: dict[str, Any]) -> Repor
     entries = smoothness_report.choose_entries(
         trials,
         arguments.model,
-        arguments.in_service,
+        holder_of(smoothness.SECTION, arguments.in_service),
         arguments.published,
         arguments.folds,
         arguments.seed,

@@ -8,10 +8,11 @@ from typing import Any
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
-from hemlight.garment.model import TypeModel, read_model
+from hemlight.garment.model import GarmentModel, TypeModel, read_model, starter_model
 from hemlight.garment.overlay import draw_overlay
 from hemlight.garment.reading import PIXELS
 from hemlight.garment.records import Measurement
@@ -32,6 +33,7 @@ from hemlight.training.evaluate.published import cross_validate_published
 from hemlight.training.evaluate.weights import crf_pictures, lasso_picture
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.suspects import misplaced, mistaped
+from hemlight.training.garment.teach import FEWEST_LABELLED
 
 _MAGENTA = (255, 0, 255)
 _MARGIN = 0.15
@@ -56,24 +58,38 @@ def choose_entries(
 ) -> list[Entry]:
     """The new model first. Unless it is a bundle new to these photos, it is cross-validated."""
     name = trials.data.type.name
-    old = read_model(in_service)
     new = _as_it_stands(trials, who.NEW, bundle) if bundle else None
     if new is None or trials.has_taught(new.model):
-        results, last = trials.cross_validate()
+        base, remark = _base_of_folds(trials, bundle or in_service)
+        results, last = trials.cross_validate(base)
         basis = who.set_aside(bundle, "garments")
-        basis += who.cross_validated(len(trials.folds()), "garments")
+        basis += who.cross_validated(len(trials.folds), "garments") + remark
         shown = (new.model, new.weights_of) if new else (last, "the last fold's model")
         new = _entry(trials, Contender(who.NEW, basis, results), *shown)
     entries = [new]
-    if name in old.types:
+    if name in read_model(in_service).types:
         entries.append(_as_it_stands(trials, who.IN_SERVICE, in_service))
     if published:
         results, last = cross_validate_published(trials)
-        basis = who.cross_validated(len(trials.folds()), "garments")
+        basis = who.cross_validated(len(trials.folds), "garments")
         basis += " It refuses nothing, and is given each garment already turned upright."
         contender = Contender(who.PUBLISHED, basis, results)
         entries.append(_entry(trials, contender, last, "the published method, in the last fold"))
     return entries
+
+
+def _base_of_folds(trials: GarmentTrials, bundle: Path | None) -> tuple[GarmentModel, str]:
+    """The starter, unless the photos can teach no labeller and the bundle has one, with a remark.
+
+    So it is with a box's taped garments. Their tape may have taught the bundle's measures.
+    """
+    model, name = read_model(bundle), trials.data.type.name
+    if not bundle or name not in model.types or len(trials.data.landmarks) >= FEWEST_LABELLED:
+        return starter_model(), ""
+    own = model.types[name]
+    own = replace(own, regressions={}) if trials.has_taught(own) else own
+    remark = f" Each finds the landmarks as {bundle.name} does."
+    return replace(model, types=model.types | {name: own}), remark
 
 
 def _as_it_stands(trials: GarmentTrials, title: str, bundle: Path | None) -> Entry:

@@ -1,25 +1,20 @@
 """Reading a data set's garments with models that have not seen them."""
 
-import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-
-import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from hemlight.calibration.scale import Scale
 from hemlight.errors import HemlightError
-from hemlight.files import read_file
 from hemlight.garment.background import EmptyTable
-from hemlight.garment.model import GarmentModel, TypeModel, starter_model
+from hemlight.garment.model import GarmentModel, TypeModel
 from hemlight.garment.reading import PIXELS, Reading, measure, read_garment
 from hemlight.garment.records import Measurement
-from hemlight.photos import MAX_MEGABYTES, read_photo
+from hemlight.photos import read_photo
+from hemlight.training.evaluate.folds import held_out_folds
 from hemlight.training.garment.dataset import DataSet, digest
 from hemlight.training.garment.teach import teach
-from hemlight.training.smoothness.folds import specimen_folds
 
 Results = dict[Path, Measurement]
 _FEWEST_TO_TELL_APART = 3
@@ -37,6 +32,7 @@ class GarmentTrials:
         self.photos = [one for one in data.photos if one in data.landmarks or one in data.tapes]
         if not self.photos:
             raise HemlightError(f"{data.folder} has no photo with landmarks or tape values")
+        self._digests = {photo: digest(photo) for photo in self.photos}
         self._empty_table = EmptyTable(read_photo(data.empty_table)) if data.empty_table else None
         self.readings: dict[Path, Reading] = {}
         """Of each photo with a garment in it, by the first model that read it."""
@@ -59,22 +55,23 @@ class GarmentTrials:
 
     def has_taught(self, own: TypeModel) -> bool:
         """Whether a model learned from any of these photos."""
-        return not set(own.taught_by).isdisjoint(map(digest, self.photos))
+        return not set(own.taught_by).isdisjoint(self._digests.values())
 
+    @cached_property
     def folds(self) -> list[list[Path]]:
-        """Each fold's photos. Those of one garment stay together."""
+        """Each fold's photos."""
+        signs = {photo: list(self._signs(photo)) for photo in self.photos}
         is_labelled = [photo in self.data.landmarks for photo in self.photos]
-        folds = specimen_folds(is_labelled, self._garments(), self._most_folds, self.seed)
-        return [[self.photos[index] for index in held] for _, held in folds]
+        return held_out_folds(signs, is_labelled, self._most_folds, self.seed)
 
-    def cross_validate(self) -> tuple[Results, TypeModel]:
-        """The results, and the last fold's model."""
+    def cross_validate(self, base: GarmentModel) -> tuple[Results, TypeModel]:
+        """The results, and the last fold's model. Each fold's is taught on top of `base`."""
         results: Results = {}
         self.readings.clear()
         for number, (held, rest) in enumerate(splits := list(self.splits()), 1):
             self._say(f"Training without fold {number} of {len(splits)}")
             try:
-                model = teach(rest, starter_model(), self.scale, self.seed).model
+                model = teach(rest, base, self.scale, self.seed).model
             except HemlightError as error:
                 raise HemlightError(f"with fold {number} held out, {error}") from error
             results |= self.score(model, held)
@@ -83,21 +80,15 @@ class GarmentTrials:
     def splits(self) -> Iterator[tuple[list[Path], DataSet]]:
         """Each fold's photos, and the data set without them."""
         data = self.data
-        if len(folds := self.folds()) < 2:
+        if len(self.folds) < 2:
             raise HemlightError("cross-validation needs photos of two garments or more")
-        for held in folds:
+        for held in self.folds:
             landmarks = {one: points for one, points in data.landmarks.items() if one not in held}
             tapes = {one: tape for one, tape in data.tapes.items() if one not in held}
             yield held, replace(data, landmarks=landmarks, tapes=tapes)
 
-    def _garments(self) -> list[int]:
-        """A number for each photo, which it shares with its copies and with those taped alike."""
-        first_with: dict[object, int] = {}
-        links = []
-        for index, photo in enumerate(self.photos):
-            signs: list[object] = [hashlib.sha256(read_file(photo, MAX_MEGABYTES)).digest()]
-            if len(tape := self.data.tapes.get(photo, {})) >= _FEWEST_TO_TELL_APART:
-                signs.append(frozenset(tape.items()))
-            links += [(index, first_with.setdefault(sign, index)) for sign in signs]
-        graph = coo_array((np.ones(len(links)), np.transpose(links)), (len(self.photos),) * 2)
-        return list(connected_components(graph, directed=False)[1])
+    def _signs(self, photo: Path) -> Iterator[Hashable]:
+        """What it shares with its copies, and with other photos of its garment."""
+        yield self._digests[photo]
+        if len(tape := self.data.tapes.get(photo, {})) >= _FEWEST_TO_TELL_APART:
+            yield frozenset(tape.items())

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from hemlight.model.bundle import read_sections
 from hemlight.photos import read_photo
-from hemlight.smoothness import Grading, Optics, SmoothnessModel, load_model
+from hemlight.smoothness import Grading, Optics, load_model
 from hemlight.smoothness.grades import GRADES
-from hemlight.smoothness.model import SECTION
 from hemlight.specimens import find_laying
 from hemlight.training.evaluate import contenders as who
 from hemlight.training.evaluate.contenders import Contender, difference
@@ -24,7 +22,7 @@ from hemlight.training.evaluate.grade_figures import (
     grade_errors,
 )
 from hemlight.training.evaluate.page import MOST_WORST, Report, embedded, heatmap, render
-from hemlight.training.evaluate.smoothness_trials import SmoothnessTrials
+from hemlight.training.evaluate.smoothness_trials import Judges, SmoothnessTrials
 
 _BY_REPLICAS = (
     "There are too few specimens to learn from with some held out, so the scale is anchored on "
@@ -33,11 +31,21 @@ _BY_REPLICAS = (
 
 
 @dataclass(frozen=True)
+class _Plan:
+    """How a contender is to be scored."""
+
+    title: str
+    basis: str
+    cautions: list[str]
+    judges: Judges
+
+
+@dataclass(frozen=True)
 class Entry:
     """A contender, and its figures."""
 
     contender: Contender[Grading]
-    model: SmoothnessModel
+    judges: Judges
     rechecks: Counter[str]
     accuracy: Accuracy | None
 
@@ -54,24 +62,28 @@ def choose_entries(
     model = load_model(bundle) if bundle else None
     optics = model.settings.optics if model else Optics()
     if model and not trials.has_taught(model):
-        entries = [_as_it_stands(trials, who.NEW, bundle)]
+        plans = [_as_it_stands(trials, who.NEW, bundle)]
     else:
         method = model.settings.method if model else "relief"
-        results, last, count = trials.held_out(optics, folds, seed, method)
-        basis = who.set_aside(bundle, "specimens")
-        basis += who.cross_validated(count, "specimens") if count else _BY_REPLICAS
-        entries = [_entry(trials, Contender(who.NEW, basis, results), last)]
-    # A box whose bundle has no smoothness model grades with the starter's.
-    old = in_service if in_service and SECTION in read_sections(in_service) else None
-    entries.append(_as_it_stands(trials, who.IN_SERVICE, old))
+        judges, count = trials.held_out(optics, folds, seed, method)
+        basis = who.cross_validated(count, "specimens") if count else _BY_REPLICAS
+        plans = [_Plan(who.NEW, who.set_aside(bundle, "specimens") + basis, [], judges)]
+    plans.append(_as_it_stands(trials, who.IN_SERVICE, in_service))
     if published:
-        results, last, count = trials.held_out(optics, folds, seed, "paper")
-        basis = who.cross_validated(count, "specimens")
-        entries.append(_entry(trials, Contender(who.PUBLISHED, basis, results), last))
-    return entries
+        judges, count = trials.held_out(optics, folds, seed, "paper")
+        plans.append(_Plan(who.PUBLISHED, who.cross_validated(count, "specimens"), [], judges))
+    return [
+        Entry(
+            Contender(plan.title, plan.basis, results, plan.cautions),
+            plan.judges,
+            Counter(one.reasons[0] for one in results.values() if one.reasons),
+            accuracy(results, trials.grades),
+        )
+        for plan, results in zip(plans, trials.score([one.judges for one in plans]), strict=True)
+    ]
 
 
-def _as_it_stands(trials: SmoothnessTrials, title: str, bundle: Path | None) -> Entry:
+def _as_it_stands(trials: SmoothnessTrials, title: str, bundle: Path | None) -> _Plan:
     model = load_model(bundle)
     basis, cautions = who.as_it_stands(bundle, trials.has_taught(model))
     if not cautions and trials.shares_names(model):
@@ -79,14 +91,7 @@ def _as_it_stands(trials: SmoothnessTrials, title: str, bundle: Path | None) -> 
             f"{who.name_of(bundle)} was trained on other pictures of specimens with these names. "
             "If they are the same specimens, its figures flatter it."
         )
-    return _entry(trials, Contender(title, basis, trials.score(model), cautions), model)
-
-
-def _entry(
-    trials: SmoothnessTrials, contender: Contender[Grading], model: SmoothnessModel
-) -> Entry:
-    rechecks = Counter(one.reasons[0] for one in contender.results.values() if one.reasons)
-    return Entry(contender, model, rechecks, accuracy(contender.results, trials.grades))
+    return _Plan(title, basis, cautions, dict.fromkeys(trials.specimens, model))
 
 
 def smoothness_report(
@@ -107,6 +112,7 @@ def smoothness_report(
         old=old,
         difference=gap,
         limits=limits,
+        is_provisional=any(one.provisional for one in results.values()),
         grades=GRADES,
         confusion=new.accuracy and heatmap(new.accuracy.confusion, names, names, by_row=True),
         scores=[(trials.grades[key], one.score) for key, one in results.items() if one.score],
@@ -134,7 +140,7 @@ def _worst(entry: Entry, trials: SmoothnessTrials) -> Iterator[tuple[str, str, l
     misses = {key: abs(one.score - trials.grades[key]) for key, one in results.items() if one.score}
     for laying in sorted(misses, key=misses.__getitem__, reverse=True)[:MOST_WORST]:
         one, lights = results[laying], find_laying(laying).lights
-        wrinkles = trials.grading(entry.model, laying).wrinkles
+        wrinkles = trials.gradings(laying, [entry.judges[laying]])[0].wrinkles
         pictures = [read_photo(lights[min(lights)]), *([wrinkles.draw()] if wrinkles else [])]
         yield (
             laying.relative_to(trials.folder).as_posix(),
