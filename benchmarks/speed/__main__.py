@@ -22,6 +22,7 @@ USUAL = {
     "crf": "benchmarks.speed.crf",
     "learning": "benchmarks.speed.learning",
     "commands": "benchmarks.speed.commands",
+    "fleet": "benchmarks.speed.fleet",
     "box": "benchmarks.box.speed",
 }
 PARTS = USUAL | {"tenfold": "benchmarks.speed.tenfold"}
