@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json
-from hemlight.garment.types import starter_types
+from hemlight.garment.model import read_model
 from hemlight.spec import Chart, Limits
 from hemlight.spec.chart import Row
 from hemlight.spec.lengths import Unit, in_unit
@@ -13,13 +13,16 @@ from hemlight.spec.lengths import Unit, in_unit
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="CSV, XLSX, XLS or ODS")
-    parser.add_argument("--type", required=True, type=str.lower, choices=starter_types())
+    parser.add_argument("--type", required=True, help="the type of garment, such as tshirt")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="for a type that you taught")
     add_chart_options(parser)
     parser.add_argument("--json", action="store_true", help="print the limits, in millimetres")
 
 
 def run(arguments: argparse.Namespace) -> Status:
-    chart = chart_from(arguments, arguments.file, starter_types()[arguments.type].measures)
+    model = read_model(arguments.model)
+    measures = model.types[model.type_named(arguments.type)].regressions
+    chart = chart_from(arguments, arguments.file, measures)
     if arguments.json:
         print_json({"sizes": chart.sizes, "unchecked": chart.unchecked, "waived": chart.waived})
     else:
@@ -39,7 +42,7 @@ def _show(chart: Chart) -> None:
         print("   ".join(map(str.ljust, line, widths)).rstrip())
     print()
     for row in chart.rows:
-        print(f"{row.cell:<5} {row.name}: {_reading(row)}")
+        print(f"{row.cell:<5} {row.name}: {_reading(row, chart)}")
     if chart.unchecked:
         print("\nNo garment can pass until each unchecked row is given to --map or --waive.")
 
@@ -48,13 +51,13 @@ def _span(limits: Limits | None, unit: Unit) -> str:
     return f"{in_unit(limits.low_mm, unit)} to {in_unit(limits.high_mm, unit)}" if limits else "-"
 
 
-def _reading(row: Row) -> str:
+def _reading(row: Row, chart: Chart) -> str:
     if not row.sizes:
         return "applies to no size"
     if not row.checked:
         return "waived" if row.waived else "UNCHECKED"
     halved = ", halved" if row.girth == "round" else ""
-    empty = ", ".join(size for size in row.sizes if size not in row.written)
+    empty = ", ".join(size for size in row.sizes if row.measure not in chart.sizes[size])
     return f"{row.measure}{halved}" + (
         f"; UNCHECKED where it is empty, in {empty}" if empty else ""
     )

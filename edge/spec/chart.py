@@ -99,9 +99,9 @@ class Chart:
         return list(dict.fromkeys(row.name for row in self.rows if row.waived))
 
     def unchecked_in(self, size: str) -> list[Row]:
-        """The rows that apply to a size, but mean no measure or have no value for it."""
+        """The rows that apply to a size, but mean no measure or one that has no value for it."""
         applying = [row for row in self.rows if size in row.sizes and not row.waived]
-        return [row for row in applying if not (row.measure and size in row.written)]
+        return [row for row in applying if row.measure not in self.sizes[size]]
 
     def size_named(self, wanted: str) -> str:
         """The chart's own spelling of a size."""

@@ -53,7 +53,8 @@ _WORDS = {
     Role.UNIT: r"units?( of measure)?|uom",
     Role.ASIDE: (
         r".*\b(actual|sample|proto|diff|difference|deviation|comments?|notes?|remarks?|how|method"
-        r"|critical|qty|quantity|total|date|rev|revision|page|sort|style|type)\b.*"
+        r"|critical|qty|quantity|total|date|rev|revision|page|sort|style|type"
+        r"|shrinkage|weight)\b.*"
     ),
 }
 

@@ -1,5 +1,6 @@
 """Finds the table on a sheet: which cells are each measure's name, tolerances and values."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -21,6 +22,7 @@ Recogniser = Callable[[str], bool]
 
 _READ = (*TOLERANCES, Role.MINIMUM, Role.MAXIMUM, Role.GRADE, Role.UNIT)
 _SUMS = ("total", "totals", "grand total", "sum")
+_TICKS = ("x", "y", "yes", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,15 @@ class Entry:
 
     name: Field
     remarks: tuple[str, ...]
+    """The other text on its line. A tick stands for its column's heading."""
     values: dict[str, Field]
     """By size."""
     fields: dict[Role, Field]
     """The tolerances, grade and so on that the line has."""
     strays: tuple[Cell, ...]
     """Numbers in or against the table that no heading explains."""
+    section: str = ""
+    """The last title above it in the table, such as `POCKET`, or else its name's heading."""
 
 
 @dataclass(frozen=True)
@@ -61,16 +66,20 @@ def find_table(sheet: Sheet, recognises: Recogniser) -> Table:
     across = _table(sheet.name, sheet.lines, recognises)
     if across.recognised:
         return across
-    down = _table(sheet.name, list(zip(*sheet.lines, strict=True)), recognises)
     # Read sideways, a title runs into the table's own lines.
     titles = [_joined(line) for line in sheet.lines if not any(map(_is_numeric, line))]
+    kept = [line for line in sheet.lines if not _title(line) or any(map(recognises, _texts(line)))]
+    down = _table(sheet.name, list(zip(*kept, strict=True)), recognises)
     return replace(down, notes=(sheet.name, *titles)) if down.recognised else across
 
 
 def _table(sheet_name: str, lines: Sequence[Line], recognises: Recogniser) -> Table:
-    starts = [index for index, line in enumerate(lines) if _is_header(line, recognises)]
+    starts: list[int] = []
+    for index, line in enumerate(lines):
+        if _is_header(line, recognises) and not (starts and _continues(lines[starts[-1]], line)):
+            starts.append(index)
     entries: list[Entry] = []
-    fault = None
+    fault, section = None, ""
     notes = dict(enumerate(map(_joined, lines)))
     for start, end in pairwise([*starts, len(lines)]):
         above, body = lines[start - 1] if start else None, lines[start + 1 : end]
@@ -80,16 +89,18 @@ def _table(sheet_name: str, lines: Sequence[Line], recognises: Recogniser) -> Ta
         # Any other table under sizes is an order's quantities or the like.
         if found and (block.has_tolerance or any(map(recognises, names))):
             fault = fault or block.heading_fault()
-            entries += found.values()
+            for index, line in enumerate(body):
+                section = _title(line) or section
+                if entry := found.get(index):
+                    entries.append(replace(entry, section=section or entry.name.heading))
+                    del notes[start + 1 + index]
             del notes[start]
-            for index in found:
-                del notes[start + 1 + index]
     recognised = sum(recognises(entry.name.cell.text) for entry in entries)
     return Table(tuple(entries), (sheet_name, *notes.values()), recognised, fault)
 
 
 def _is_header(line: Line, recognises: Recogniser) -> bool:
-    texts = list(dict.fromkeys(cell.text for cell in line if cell.text))
+    texts = _texts(line)
     if len(texts) < 2:
         return False
     roles = set(map(role_of, texts))
@@ -101,7 +112,14 @@ def _is_header(line: Line, recognises: Recogniser) -> bool:
     numbers = [cell.text for cell in line if amounts(cell.text)]
     sized = Role.SIZE in roles and all(role_of(number) is Role.SIZE for number in numbers)
     likely = lettered >= 2 or (named and bounded and not numbers) or ((named or bounded) and sized)
-    return likely and not any(map(recognises, texts))
+    is_certain = tolerance and lettered >= 2  # even if a section's title, such as SLEEVE, begins it
+    return is_certain or (likely and not any(map(recognises, texts)))
+
+
+def _continues(header: Line, line: Line) -> bool:
+    """Whether a line has a tolerance where the header says, though it is named like a heading."""
+    under = (cell for top, cell in zip(header, line, strict=True) if says_tolerance(top.text))
+    return any(map(_is_numeric, under)) and not any(map(says_tolerance, _texts(line)))
 
 
 def _headings(above: Line | None, header: Line, body: Sequence[Line]) -> Line:
@@ -148,6 +166,9 @@ class _Block:
         for at, (heading, role) in enumerate(zip(self.headings, self.roles, strict=True)):
             if at in self.value_columns and is_date(heading.text):
                 return unreadable(heading)
+            is_amid = min(self.value_columns) < at < max(self.value_columns)
+            if is_amid and any(self.recognises(line[at].text) for line in self.data):
+                return heading.error("heads a second table: move it below the first")
             if role in _READ or at in self.value_columns:
                 key = role if role in _READ else size_name(heading.text).lower()
                 if (first := seen.setdefault(key, heading)) is not heading:
@@ -167,6 +188,8 @@ class _Block:
             return (columns(Role.NOMINAL) or columns(Role.NAME)[-1:] or columns(Role.MINIMUM))[:1]
         sized = [at for at, role in enumerate(self.roles) if role is Role.SIZE]
         known = [at for at in sized if any(line[at].text for line in self.data)]
+        if known and columns(Role.GRADE):
+            known = sized  # the grade fills the empty ones
         dates = [at for at in columns(Role.UNKNOWN) if is_date(self.headings[at].text)]
         # A size can be called anything, so an unknown heading among the sizes is one more.
         others = [
@@ -195,7 +218,7 @@ class _Block:
         return Entry(
             name=fields[name_column],
             remarks=tuple(
-                line[at].text
+                (self.headings if line[at].text.lower() in _TICKS else line)[at].text
                 for at in self.text_columns
                 if line[at].text not in ("", line[name_column].text)
             ),
@@ -215,13 +238,29 @@ class _Block:
         values = [field.cell for field in entry.values.values()]
         limits = [field.cell for field in entry.fields.values()]
         # A title merged across the table repeats its own name in every cell.
-        written = any(cell.text not in ("", name) for cell in values)
-        return any(map(_is_numeric, values + limits)) or (written and self.recognises(name))
+        written = [cell.text for cell in values if cell.text not in ("", name)]
+        is_numbered = name and 2 * sum(map(_has_digit, written)) > len(values)  # as in 38 to 40
+        is_named = written and self.recognises(name)
+        return bool(any(map(_is_numeric, values + limits)) or is_numbered or is_named)
+
+
+def _has_digit(text: str) -> bool:
+    return bool(re.search(r"\d", text))
 
 
 def _is_numeric(cell: Cell) -> bool:
     return bool(amounts(cell.text)) or is_date(cell.text)
 
 
+def _texts(line: Line) -> list[str]:
+    return list(dict.fromkeys(cell.text for cell in line if cell.text))
+
+
 def _joined(line: Line) -> str:
-    return " : ".join(dict.fromkeys(cell.text for cell in line if cell.text))
+    return " : ".join(_texts(line))
+
+
+def _title(line: Line) -> str:
+    """A line's text, if it has only one and that is no number."""
+    texts = _texts(line)
+    return texts[0] if len(texts) == 1 and not any(map(_is_numeric, line)) else ""

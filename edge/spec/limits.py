@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hemlight.spec.chart import Limits
-from hemlight.spec.headings import Role
+from hemlight.spec.headings import Role, size_rank
 from hemlight.spec.increments import IncrementReader, Increments
 from hemlight.spec.layout import Entry, Field, Table
 from hemlight.spec.lengths import (
@@ -37,6 +37,8 @@ class LimitReader:
             raise entry.strays[0].error(
                 "is under no heading: add one or, in a CSV file, put quotes round decimal commas"
             )
+        if "" in entry.values:
+            raise entry.name.cell.error("has no size on its line: give one on every line")
         fields = {
             size: field
             for size, field in entry.values.items()
@@ -71,12 +73,16 @@ class LimitReader:
             its_unit = amount.unit or self._units.of_tolerance(entry, field, unit)
             return amount.magnitude * MM_PER_UNIT[its_unit]
 
-        if Role.MINIMUM in entry.fields and Role.MAXIMUM in entry.fields:
-            least, most = entry.fields[Role.MINIMUM], entry.fields[Role.MAXIMUM]
+        least, most = entry.fields.get(Role.MINIMUM), entry.fields.get(Role.MAXIMUM)
+        if least and most:
+            if len(entry.values) > 1:
+                raise least.cell.error("is one minimum for every size: give a tolerance instead")
             low, high = (in_mm(read_amount(field.cell), field) for field in (least, most))
             if not nominal_mm / 2 < low <= nominal_mm <= high < 2 * nominal_mm:
                 raise least.cell.error(f"and cell {most.cell.address} do not lie round the value")
             return Limits((low + high) / 2 if value == least else nominal_mm, low, high)
+        if half := least or most:
+            raise half.cell.error("is a limit one way only: give both a minimum and a maximum")
         under, over = allowances(entry, value, self._noted)
         for amount, field in (under, over):
             if in_mm(amount, field) > nominal_mm / 2:
@@ -98,7 +104,11 @@ def _value(field: Field) -> Amount:
 
 def _graded(entry: Entry, base: str, base_mm: float, unit: Unit) -> dict[str, float]:
     """Every size, from the base size and the one step in a Grade column."""
-    step = read_amount(entry.fields[Role.GRADE].cell)
+    cell = entry.fields[Role.GRADE].cell
+    step = read_amount(cell)
+    ranks = [rank for size in entry.values if (rank := size_rank(size)) is not None]
+    if step.percent or len({larger - smaller for smaller, larger in pairwise(ranks)}) > 1:
+        raise cell.error("is not one step between all these sizes: fill in each size")
     step_mm = step.magnitude * MM_PER_UNIT[step.unit or unit]
     return {
         size: base_mm + step_mm * steps

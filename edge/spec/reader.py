@@ -1,7 +1,9 @@
 """Reads a size chart from a file as a factory gets it."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hemlight.errors import HemlightError
@@ -81,11 +83,15 @@ def _choose(
 def _rows(
     table: Table, reader: LimitReader, names: Names, measures: Sequence[str]
 ) -> tuple[Row, ...]:
-    meanings = [names.meaning(one.name.cell.text, one.remarks, measures) for one in table.entries]
+    meanings = [
+        names.meaning(one.name.cell.text, one.remarks, measures, one.section)
+        for one in table.entries
+    ]
     # A note about circumferences may be all that marks them, unless some row is marked itself.
     in_doubt = any(map(names.speaks_of_circumferences, table.notes)) and not any(
         meaning.girth == "round" and meaning.measure for meaning in meanings
     )
+    is_halved = any(map(names.speaks_of_halves, table.notes))
     rows = []
     for entry, meaning in zip(table.entries, meanings, strict=True):
         try:
@@ -93,6 +99,7 @@ def _rows(
         except HemlightError as error:
             written, fault = {}, str(error)
         cell = entry.name.cell
+        may_be_round = in_doubt or names.speaks_of_circumferences(entry.section)
         rows.append(
             Row(
                 name=cell.text
@@ -102,11 +109,25 @@ def _rows(
                 sizes=_sizes(entry),
                 written=written,
                 measure=meaning.measure,
-                girth=_girth(meaning, written, in_doubt),
+                girth=_girth(meaning, written, may_be_round, is_halved),
                 fault=fault,
             )
         )
-    return tuple(rows)
+    return _with_forgotten_sizes(rows, table.entries)
+
+
+def _with_forgotten_sizes(rows: Sequence[Row], entries: Sequence[Entry]) -> tuple[Row, ...]:
+    """A size that only some blocks of the chart have is an empty cell in the others' rows."""
+    every = dict.fromkeys(size for row in rows for size in row.sizes)
+    heard: defaultdict[str, set[str]] = defaultdict(set)
+    for row, entry in zip(rows, entries, strict=True):
+        heard[row.measure or row.name].update(entry.values)
+    completed = []
+    for row in rows:
+        forgotten = [size for size in every if size not in heard[row.measure or row.name]]
+        heard[row.measure or row.name].update(forgotten)
+        completed.append(replace(row, sizes=(*row.sizes, *forgotten)))
+    return tuple(completed)
 
 
 def _sizes(entry: Entry) -> tuple[str, ...]:
@@ -115,9 +136,13 @@ def _sizes(entry: Entry) -> tuple[str, ...]:
     )
 
 
-def _girth(meaning: Meaning, written: Mapping[str, Limits], in_doubt: bool) -> Girth | None:
+def _girth(
+    meaning: Meaning, written: Mapping[str, Limits], may_be_round: bool, is_halved: bool
+) -> Girth | None:
     """A row that says neither flat nor round is flat, unless it is too wide for that."""
+    if meaning.girth == "round" and is_halved:
+        return "unclear"
     if meaning.girth or not meaning.widest_flat_mm:
         return meaning.girth
     smallest_mm = min((limits.nominal_mm for limits in written.values()), default=0)
-    return "unclear" if in_doubt or smallest_mm > meaning.widest_flat_mm else None
+    return "unclear" if may_be_round or smallest_mm > meaning.widest_flat_mm else None

@@ -67,6 +67,11 @@ def test_the_options(chart):
     assert line["sizes"]["M"]["biceps"] == EXPECTED["M"]["sleeve_opening"]
 
 
+def test_the_type_is_spelt_as_for_measuring(chart):
+    assert chart(CHARTS / "plain.csv", "--type", "T-Shirt")[1]["sizes"] == EXPECTED
+    assert "no type 'cape'" in chart(CHARTS / "plain.csv", "--type", "cape")[1]["error"]
+
+
 def test_a_table_of_ones_own_names(chart, tmp_path):
     usual = Path(names.__file__).with_suffix(".toml").read_text("utf-8")
     (tmp_path / "names.toml").write_text(f'{usual}[[rule]]\nmeasures=["chest"]\nnames=["pecho"]')

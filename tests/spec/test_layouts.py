@@ -42,6 +42,20 @@ LAYOUTS = {
         "POM (cm),Tolerance,Sizes,,|,,S,M,L|Chest,1,50,52,54|Length,1,70,72,74"
     ),
     "a tolerance in a note": f"POM,S,M,L|{BARE}|Tolerance: +/- 1 cm|Measured in cm",
+    "a tolerance in a note, in its own unit": f"POM (cm),S,M,L|{BARE}|Tolerance (mm),10",
+    "a grade column, and only the base size": "POM (cm),Tol,Grade,S,M,L|Chest,1,2,,52,|"
+    "Length,1,2,,72,",
+    "a section for the body": f"{HEAD}BODY|{ROWS}|SLEEVE",
+    "a circumference by a tick": (
+        "POM (cm),Circumference,Tol,S,M,L|Chest,x,2,100,104,108|Length,,1,70,72,74"
+    ),
+    "a round neck, which is no circumference": (
+        "POM (cm),Style,Tol,S,M,L|Chest,Round neck,1,50,52,54|Length,Round neck,1,70,72,74"
+    ),
+    "sizes down the side, under a merged title": (
+        "Stretch tee,Stretch tee,Stretch tee|Size (cm),Chest,Length|S,50,70|M,52,72|L,54,74|Tol,1,1"
+    ),
+    "a shrinkage column": "POM (cm),Tol,S,M,L,Shrinkage|Chest,1,50,52,54,3%|Length,1,70,72,74,5%",
     "a tolerance on its own line": f"POM (cm),S,M,L|{BARE}|Tolerance,±1",
     "tolerances in the cells": "POM (cm),S,M,L|Chest,50±1,52 ± 1,54+/-1|Length,70±1,72±1,74±1",
     "lower case, and a total": f"pom (CM),tol,s,m,l|{ROWS}|Total,2,120,124,128",
@@ -162,6 +176,67 @@ def test_nothing_with_numbers_is_dropped_unseen(read):
     assert chart.unchecked == ["Pocket", "the row with no name at A4", "Length", "Chest"]
 
 
+@pytest.mark.parametrize("row", ["Collar,,38 to 39,40 to 41,42*", "Position,1,20,21,22"])
+def test_a_row_of_an_odd_form_is_unchecked(read, row):
+    chart = read(f"{HEAD}Chest,1,50,52,54|{row}|Length,1,70,72,74")
+    assert (chart.sizes, chart.unchecked) == (SIZES, [row.partition(",")[0]])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "POCKETS|Length,1,14,14,14",
+        "Sleeve,Tol,S,M,L|Length,1,20,21,22",
+        f"HOOD|{HEAD}Length,1,30,31,32",
+        "Stretched measurements|Length,1,80,82,84",
+    ],
+)
+def test_a_row_under_a_title_for_something_else_is_not_the_bodys(read, lines):
+    chart = read(f"In cm|{HEAD}Chest,1,50,52,54|{lines}")
+    assert (list(chart.sizes["M"]), chart.unchecked) == (["chest"], ["Length"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "POM (cm),Tol,XL,XXL|Chest,1,56,58|POM (cm),Tol,XL,2XL|Length,1,76,78",
+        "Size,Measure,Nominal (cm),Tol|XL,Chest,56,1|XL,Length,76,1|XXL,Chest,58,1",
+    ],
+)
+def test_a_size_that_a_measure_forgets_is_a_gap(read, text):
+    chart = read(text)
+    assert [row.name for row in chart.unchecked_in("XXL")] == ["Length"]
+    assert chart.unchecked_in("XL") == []
+
+
+def test_sizes_may_be_split_between_blocks(read):
+    chart = read(
+        "POM (cm),Tol,S,M|Chest,1,50,52|Length,1,70,72|POM (cm),Tol,L|Bust,1,54|Length,1,74"
+    )
+    assert (chart.sizes, chart.unchecked) == (SIZES, [])
+
+
+def test_a_noted_tolerance_may_be_unequal(read):
+    chart = read(f"POM (cm),S,M,L|{BARE}|Tolerance on all points: +1/-0.5 cm")
+    assert chart.sizes["M"]["chest"] == Limits(520, 515, 530)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Shrinkage tolerance 5%",
+        "Quantity tolerance +/-3%",
+        "Tolerance for chest: 2 cm",
+        "Tolerances as per manual section 4",
+        "Please allow 1-2 cm tolerance",
+        "Tolerance 2 cm|Chest tolerance 5 mm",
+    ],
+)
+def test_a_note_on_another_tolerance_is_not_the_charts(read, note):
+    with pytest.raises(HemlightError, match="has no tolerance"):
+        read(f"POM (cm),S,M,L|{BARE}|{note}")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -189,6 +264,16 @@ def test_nothing_with_numbers_is_dropped_unseen(read):
         (f"{HEAD}Chest,1,100,104,108", "A2 .* could be flat or a circumference"),
         (f"{HEAD}Cuff,1,20,21,22|Girths are circumferences", "A2 .* flat or a circumference"),
         (f"{HEAD}Chest circumference flat,1,50,52,54", "A2 .* flat or a circumference"),
+        (f"{HEAD}Girths|Cuff,1,20,21,22|Hem girth,2,98,99,99", "A3 .* flat or a circumference"),
+        (f"Half measurements|{HEAD}Chest girth,1,50,52,54", "A3 .* flat or a circumference"),
+        ("POM (cm),How,Tol,M|Hem,Straight and not around the curve,1,52", "A2 .* flat or a"),
+        ("POM (cm),How,Tol,M|Cuff girth,Half an inch in,1,20", "A2 .* flat or a"),
+        (f"{HEAD}Chest,0.03,50,52,54", "B2 .* a share or a percentage"),
+        ("POM (cm),Min,Max,S,M|Chest,49,53,50,52", "B2 .* for every size"),
+        ("Size,Measure,Min (cm),Tol|M,Chest,51,1", "C2 .* one way only"),
+        ("Size,Measure,Spec (cm),Tol|M,Chest,52,1|,Length,72,1", "B3 .* has no size"),
+        ("POM (cm),Tol,Grade,28,30,31|Chest,1,2,,52,", "C2 .* not one step"),
+        ("POM (cm),Tol,S,M,,POM,L|Chest,1,50,52,,Length,74", "F1 .* a second table"),
         (f"{HEAD}Chest,1,+2,52,+2", "C2 .* should be negative"),
         ("POM (cm),Tol,S,M,L,XL|Chest,1,-2,52,+2,+3", "F2 .* --increments"),
         ("Dear supplier,|please see the chart", "no size chart was found"),

@@ -34,6 +34,7 @@ OTHER_POINTS = {
         "Across chest",
         'Chest 4" below armhole',
         "1/4 chest",
+        "Chest 2 below armhole",
         "Chest pocket width",
         "CB length",
         "C/B length",
@@ -71,8 +72,22 @@ def test_every_measure_answers_to_its_own_name(garment):
     assert [meaning(name, garment).measure for name in measures] == measures
 
 
-def test_a_remark_can_rule_a_row_out():
-    assert meaning("Waist", "pants", "Fully stretched").measure is None
+@pytest.mark.parametrize(
+    ("name", "garment", "remark", "measure"),
+    [
+        ("Waist", "pants", "Fully stretched", None),
+        ("Front rise", "pants", "Excluding waistband", None),
+        ("Chest", "tshirt", "10 cm below the armhole", None),
+        ("Chest", "tshirt", '1" below the armhole', "chest"),
+        ("Hip", "pants", "20 cm below the waist", None),
+        ("Hip", "skirt", "20 cm below the waist", "hip"),
+        ("Sleeve length", "tshirt", "From the neck point to the cuff", None),
+        ("Length", "tshirt", "Pocket", None),
+        ("Biceps", "tshirt", "Sleeve", "biceps"),
+    ],
+)
+def test_a_remark_can_rule_a_row_out(name, garment, remark, measure):
+    assert meaning(name, garment, remark).measure == measure
 
 
 @pytest.mark.parametrize(
@@ -83,6 +98,11 @@ def test_a_remark_can_rule_a_row_out():
         ('Chest circumference 1/2" below armhole', "round"),
         ("1/2 chest circumference", "flat"),
         ("Chest (1/2)", "flat"),
+        ("1 / 2 chest circumference", "flat"),
+        ("Chest/2", "flat"),
+        ("Chest (x2)", "round"),
+        ("2 x chest", "round"),
+        ("Cuff*2", "round"),
         ("Full length", None),
     ],
 )
@@ -90,6 +110,11 @@ def test_flat_or_round(name, girth):
     found = meaning(name, "tshirt")
     assert found.measure
     assert found.girth == girth
+
+
+@pytest.mark.parametrize("remark", ["2 x 2 rib", "Rib 2*2", "2x2", "Not in 2X", "Round hem"])
+def test_a_remark_that_only_looks_like_a_circumference(remark):
+    assert meaning("Hem", "tshirt", remark).girth is None
 
 
 CHART = "POM (cm),Tol,M|Brustumfang,2,104|Length,1,72|Body length,1,TBC"
