@@ -43,6 +43,8 @@ def read_photo(path: Path, behind: str = "white") -> Image:
                 raise PIL.UnidentifiedImageError
             if photo.width * photo.height > MAX_MEGAPIXELS * 1_000_000:
                 raise HemlightError(too_large)
+            if photo.format == "TIFF" and photo.getexif().get(Tag.NewSubfileType, 0) & 1:
+                raise HemlightError(f"{path} is a raw file, with only a preview: export it first")
             return _decoded(photo, content, behind)
     except PIL.Image.DecompressionBombError as error:
         raise HemlightError(too_large) from error

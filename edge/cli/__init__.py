@@ -2,10 +2,11 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
-from hemlight.cli.output import Status, print_json
+from hemlight.cli.output import Status, print_error, print_json
 from hemlight.errors import HemlightError
 
 COMMANDS = {
@@ -56,11 +57,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 )
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_args(words or ["--help"])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be in a script that it cannot encode
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(arguments.run(arguments))
     except HemlightError as error:
-        print(f"hemlight: {error}", file=sys.stderr)
+        print_error(str(error))
         if getattr(arguments, "json", False):
             print_json({"error": str(error)})
         return Status.ERROR

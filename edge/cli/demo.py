@@ -76,7 +76,7 @@ def _report(box: SimulatedBox, line: Line, shirt: Shirt) -> Status:
             "truth": "pass" if line.is_good(shirt) else "fail",
         }
     )
-    return {"pass": Status.OK, "fail": Status.FAIL, "recheck": Status.RECHECK}[ruling.verdict]
+    return Status.of(ruling.verdict)
 
 
 def _perform(box: SimulatedBox, shirts: Iterable[Shirt], rng: Generator) -> None:

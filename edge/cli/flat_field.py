@@ -9,8 +9,10 @@ from hemlight.specimens import find_laying
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="a plain, matt board as light_000.png and so on")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+    parser.add_argument(
+        "folder", type=Path, metavar="FOLDER", help="a plain, matt board as light_000.png and so on"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the JSON to write")
 
 
 def run(arguments: argparse.Namespace) -> Status:

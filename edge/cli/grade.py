@@ -1,13 +1,13 @@
 """`hemlight grade`: the smoothness of each folder of pictures."""
 
 import argparse
-import sys
+import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hemlight.cli.output import Status, print_json, worst
+from hemlight.cli.output import Status, print_json, report_each
 from hemlight.cli.parallel import attempts
 from hemlight.cli.specimen_options import add_picture_arguments, chosen_flat_field
 from hemlight.errors import HemlightError
@@ -36,6 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Status:
+    folders = arguments.folders
+    names = [one.resolve().name if one.name in ("", "..") else one.name for one in folders]
+    report = _report_json if arguments.json else _report
+    start = functools.partial(_gradings, arguments, names)
+    return report_each("specimen", names, start, report, as_json=arguments.json)
+
+
+def _gradings(arguments: argparse.Namespace, names: list[str]) -> Iterator[Grading | HemlightError]:
     model = load_model(arguments.model)
     optics = model.settings.optics.changed(arguments.light_elevation, arguments.tone)
     flat_field = chosen_flat_field(arguments)
@@ -47,14 +55,7 @@ def run(arguments: argparse.Namespace) -> Status:
             write_photo(arguments.map / map_name, grading.wrinkles.draw())
         return replace(grading, wrinkles=None)
 
-    names = [
-        one.resolve().name if one.name in ("", "..") else one.name for one in arguments.folders
-    ]
-    results = attempts(graded, arguments.folders, _map_names(names))
-    return worst(
-        _report(name, result, as_json=arguments.json)
-        for name, result in zip(names, results, strict=True)
-    )
+    return attempts(graded, arguments.folders, _map_names(names))
 
 
 def _map_names(names: Iterable[str]) -> Iterator[str]:
@@ -64,17 +65,14 @@ def _map_names(names: Iterable[str]) -> Iterator[str]:
         yield f"{name} ({seen[name]}).png" if seen[name] > 1 else f"{name}.png"
 
 
-def _report(name: str, result: Grading | HemlightError, *, as_json: bool) -> Status:
-    if isinstance(result, HemlightError):
-        print(f"hemlight: {name}: {result}", file=sys.stderr)
-        if as_json:
-            print_json({"specimen": name, "error": str(result)})
-        return Status.ERROR
-    if as_json:
-        print_json({"specimen": name} | {field: getattr(result, field) for field in FIELDS})
-    else:
-        print(f"{name}: {_in_words(result)}")
-    return Status.RECHECK if result.reasons else Status.OK
+def _report_json(name: str, grading: Grading) -> Status:
+    print_json({"specimen": name} | {field: getattr(grading, field) for field in FIELDS})
+    return Status.RECHECK if grading.reasons else Status.OK
+
+
+def _report(name: str, grading: Grading) -> Status:
+    print(f"{name}: {_in_words(grading)}")
+    return Status.RECHECK if grading.reasons else Status.OK
 
 
 def _in_words(grading: Grading) -> str:

@@ -2,14 +2,13 @@
 
 import argparse
 import functools
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hemlight.cli.chart_options import add_chart_options, chart_from
-from hemlight.cli.output import Status, print_json, worst
+from hemlight.cli.output import Status, print_json, report_each
 from hemlight.cli.parallel import attempts
 from hemlight.cli.scale_options import add_scale_options, chosen_scale
 from hemlight.errors import HemlightError
@@ -23,12 +22,13 @@ from hemlight.photos import read_photo, write_photo
 if TYPE_CHECKING:
     from hemlight.spec import Chart
 
-_STATUS = {"fail": Status.FAIL, "recheck": Status.RECHECK, "pass": Status.OK, None: Status.OK}
 _NOTABLE_SLACK_MM = 5
+_TWELVE_BIT_WHITE = 16  # in a 16-bit file, once that is read as 8-bit
+_NEARLY_BLACK = "the photo is nearly black: if the camera has 10 or 12 bits, save it with 8"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photos", nargs="+", metavar="PHOTO")
+    parser.add_argument("photos", nargs="+", metavar="PHOTO", help="a garment, from above")
     parser.add_argument("--type", help="the type of garment; default: recognise it")
     parser.add_argument("--model", type=Path, metavar="FILE", help="default: the starter model")
     add_scale_options(parser)
@@ -43,13 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Status:
-    inspect = _Inspector(arguments)
-    drawings = _overlay_paths(arguments.photos, arguments.overlay)
-    results = attempts(inspect, map(Path, arguments.photos), drawings)
-    return worst(
-        _report(photo, result, as_json=arguments.json)
-        for photo, result in zip(arguments.photos, results, strict=True)
-    )
+    def start() -> Iterator[Measurement | HemlightError]:
+        drawings = _overlay_paths(arguments.photos, arguments.overlay)
+        return attempts(_Inspector(arguments), map(Path, arguments.photos), drawings)
+
+    report = _report_json if arguments.json else _report
+    return report_each("photo", arguments.photos, start, report, as_json=arguments.json)
 
 
 class _Inspector:
@@ -78,6 +77,8 @@ class _Inspector:
             model=self._model,
             empty_table=self._empty_table,
         )
+        if result.reasons and image.max() <= _TWELVE_BIT_WHITE:
+            result = replace(result, reasons=[_NEARLY_BLACK])
         if self._arguments.chart and result.type and not result.reasons:
             result = self._judged(result, result.type)
         if drawing:
@@ -113,18 +114,14 @@ def _overlay_paths(photos: Sequence[str], folder: Path | None) -> Iterator[Path 
         yield path
 
 
-def _report(photo: str, result: Measurement | HemlightError, *, as_json: bool) -> Status:
-    if isinstance(result, HemlightError):
-        message = str(result) if photo in str(result) else f"{photo}: {result}"
-        print(f"hemlight: {message}", file=sys.stderr)
-        if as_json:
-            print_json({"photo": photo, "error": str(result)})
-        return Status.ERROR
-    if as_json:
-        print_json({"photo": photo, **result.as_json()})
-    else:
-        print(f"{photo}:", *_in_words(result), sep="\n  ")
-    return _STATUS[result.verdict]
+def _report_json(photo: str, result: Measurement) -> Status:
+    print_json({"photo": photo, **result.as_json()})
+    return Status.of(result.verdict)
+
+
+def _report(photo: str, result: Measurement) -> Status:
+    print(f"{photo}:", *_in_words(result), sep="\n  ")
+    return Status.of(result.verdict)
 
 
 def _in_words(result: Measurement) -> Iterator[str]:

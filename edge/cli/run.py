@@ -24,7 +24,6 @@ add_arguments = add_rig_options
 
 def run(arguments: argparse.Namespace) -> Status:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     folder = data_folder(arguments)
     settings, rig = open_rig(arguments)
     host.keep_heap_lean()

@@ -25,7 +25,7 @@ class _Points(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("name", metavar="NAME", help="a new style's, or one to replace")
     parser.add_argument("--type", required=True, help="the type of garment")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="without one, it is only graded")
     parser.add_argument(

@@ -13,7 +13,7 @@ from hemlight.station.updates.keys import Keys, parse_key
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--add", metavar="KEY", help="a public key; `hemlight pair` does this")
-    change.add_argument("--remove", metavar="FINGERPRINT")
+    change.add_argument("--remove", metavar="FINGERPRINT", help="as this command lists it")
     add_data_option(parser)
 
 

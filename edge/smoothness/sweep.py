@@ -21,6 +21,7 @@ LARGEST_SIDE_MM = 2500
 SMALLEST_SIDE_MM = 30
 MOST_LIGHTS = 48
 EDGE_MM = 6  # of a mask, where the cloth curls and the mat shows through the blur
+LARGEST_LABEL = 0.08  # as a share of the picture
 SHARPNESS_MM = 0.65  # every camera's pictures are brought to this blur
 FINEST_MM_PER_PX = 0.25
 CLOSE_UP_PX = 256
@@ -183,6 +184,8 @@ class Sweep:
         left, top, width, height = 0, 0, shape[1], shape[0]
         if mask is not None:
             _check_size("the mask", mask.shape, shape)
+            if _is_inverted(mask):
+                raise HemlightError("the mask is white round a dark shape: make the cloth white")
             left, top, width, height = cv2.boundingRect(mask)
         self.box = np.s_[top : top + height, left : left + width]
         self._grid_size = round(width * self.mm_per_px), round(height * self.mm_per_px)
@@ -208,6 +211,12 @@ class Sweep:
         half = max(4, min(CLOSE_UP_PX // 2, int(reach_mm / self.close_up_mm_per_px)))
         row, column = (max(half, int(mm / self.close_up_mm_per_px)) for mm in self.middle)
         self._close_up = np.s_[row - half : row + half, column - half : column + half]
+
+
+def _is_inverted(mask: Image) -> bool:
+    """Whether it has the whole border, but leaves out more than a label. The mat would be SA-5."""
+    has_border = mask[[0, -1]].all() and mask[:, [0, -1]].all()
+    return bool(has_border and np.count_nonzero(mask) < (1 - LARGEST_LABEL) * mask.size)
 
 
 def _checked_shape(picture: Image) -> tuple[int, ...]:

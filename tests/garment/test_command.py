@@ -1,3 +1,4 @@
+import io
 import json
 
 import cv2
@@ -54,6 +55,26 @@ def test_a_chart_gives_the_verdict(run, photo, table, tmp_path, off_mm, verdict,
     )
     found, [line] = run(photo, "--type", "T-Shirt", "--chart", chart, "--size", "m")
     assert (line["verdict"], found) == (verdict, status)
+
+
+def test_a_mistake_that_all_photos_share_gives_each_its_line(run, photo):
+    status, lines = run(photo, "other.jpg", "--chart", "absent.csv", "--size", "M", "--type=tshirt")
+    assert (status, [line["photo"] for line in lines]) == (2, [str(photo), "other.jpg"])
+    assert all("absent.csv" in line["error"] for line in lines)
+
+
+def test_twelve_bits_in_a_sixteen_bit_file_are_named_as_the_cause(run, table, tmp_path):
+    cv2.imwrite(str(deep := tmp_path / "deep.png"), table.photo().astype(np.uint16) * 16)
+    status, [line] = run(deep)
+    assert status == 3
+    assert "12 bits" in line["reasons"][0]
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(photo, monkeypatch):
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["measure", str(photo.rename(photo.with_stem("衫")))]) == 0
+    terminal.flush()
+    assert b"\\u886b.png:" in terminal.buffer.getvalue()
 
 
 def test_overlays_of_photos_with_one_name_are_all_kept(run, photo, table, tmp_path):

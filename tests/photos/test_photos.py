@@ -143,6 +143,11 @@ def test_a_pipe_is_held_to_the_limit_too(tmp_path):
         read_file(pipe, 1)
 
 
+def test_a_raw_files_preview_is_not_taken_for_the_photo(read):
+    with pytest.raises(HemlightError, match="raw file"):
+        read(saved(QUARTERS, "TIFF", tiffinfo={254: 1}), "shirt.dng")
+
+
 def test_postscript_is_never_run(read):
     with pytest.raises(HemlightError, match="not a photo"):
         read(saved(QUARTERS, "EPS"))

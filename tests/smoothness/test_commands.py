@@ -105,6 +105,14 @@ def test_a_mask_a_lights_off_picture_and_a_flat_field_are_used(lab, run, tmp_pat
     assert read_photo(tmp_path / "s.png").shape == (200, 200, 3)
 
 
+def test_what_is_transparent_in_a_mask_is_not_cloth(lab, run, tmp_path):
+    lab.save(tmp_path / "s", lab.pictures(on_mat(lab.cloth(3), 30)))
+    mask = np.pad(np.full((200, 200, 4), 255, np.uint8), [(50, 50), (50, 50), (0, 0)])
+    PIL.Image.fromarray(mask).save(tmp_path / "s" / "mask.png")
+    assert "s: SA-3 " in run("grade", tmp_path / "s", "--map", tmp_path)[1]
+    assert read_photo(tmp_path / "s.png").shape == (200, 200, 3)
+
+
 def test_a_site_anchors_the_scale_then_refines_it(lab, run, pictures, tmp_path):
     model, specimen = tmp_path / "site.zip", lab.save(tmp_path / "s", pictures)
     for name, grade in zip(["SA-1", "sa2", "3", "SA 3,5", "SA_4", "5.0"], REPLICAS, strict=True):
@@ -129,13 +137,20 @@ def test_a_site_anchors_the_scale_then_refines_it(lab, run, pictures, tmp_path):
     (tmp_path / "lot" / "SA-5" / "s2").rename(tmp_path / "lot" / "SA-2" / "s2")
     _, (line,) = run(*refine)
     assert "s2" not in [each["specimen"] for each in line["suspects"]]
+    assert len({each.digest for each in load_model(model).examples}) == 27
+
+    assert "keeps its graded specimens" in run("anchor", tmp_path / "replicas", "--out", model)[1]
     assert len(load_model(model).examples) == 27
 
 
 def test_anchoring_names_every_folder_it_cannot_use(lab, run, pictures, tmp_path):
     lab.save(tmp_path / "SA-1", {0: pictures[0]})
     lab.save(tmp_path / "SA-2", {angle: picture // 30 for angle, picture in pictures.items()})
+    lab.save(tmp_path / "SA-3" / "unnamed", pictures, "IMG_{}.png")
+    lab.save(tmp_path / "SA-7", pictures)
     status, text = run("anchor", tmp_path, "--out", tmp_path / "site.zip")
+    assert "unnamed holds no pictures named like" in text
+    assert "SA-7: it is not named for one of the grades" in text
     assert status == 2
     assert "SA-1: the light must come from" in text
     assert "SA-2: the pictures are too dark" in text

@@ -181,6 +181,7 @@ def test_rounding_stays_on_the_scale_and_a_tie_goes_down(score, grade):
         ({0: GREY}, {"tone": "log"}, "tone must be"),
         ({0: GREY}, {"mask": GREY[:100]}, "the mask is 200x100"),
         ({0: GREY}, {"mask": 0 * GREY}, "check the scale and the mask"),
+        ({0: GREY}, {"mask": np.pad(0 * GREY[:80, :80], 60, constant_values=1)}, "cloth white"),
         ({0: GREY}, {"model": "absent.zip"}, "cannot read absent.zip"),
     ],
 )

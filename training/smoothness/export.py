@@ -1,5 +1,6 @@
 """Trained graders as ONNX graphs, from `features` (float32 rows) to `score` (one for each row)."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -84,12 +85,14 @@ class _Graph:
             zeros = self.node("MatMul", features, np.zeros((self._feature_count, 1), np.float32))
             result = self.node("Add", zeros, np.float32(estimator.classes_[0]))
         else:
-            model = to_onnx(
-                estimator,
-                np.zeros((1, self._feature_count), np.float32),
-                options={"zipmap": False} if is_classifier(estimator) else None,
-                target_opset=OPSETS,
-            )
+            with warnings.catch_warnings():  # skl2onnx reads an SVM's unused, deprecated fields
+                warnings.filterwarnings("ignore", "Attribute `prob[AB]_`", FutureWarning)
+                model = to_onnx(
+                    estimator,
+                    np.zeros((1, self._feature_count), np.float32),
+                    options={"zipmap": False} if is_classifier(estimator) else None,
+                    target_opset=OPSETS,
+                )
             part = compose.add_prefix_graph(model.graph, f"part_{len(self._nodes)}_")
             self._nodes += [helper.make_node("Identity", [features], [part.input[0].name])]
             self._nodes += part.node
