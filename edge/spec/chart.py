@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal
 
 from hemlight.errors import HemlightError
 from hemlight.spec.lengths import Unit
@@ -112,14 +112,6 @@ class Chart:
             f"the chart has no size {wanted}; its sizes are {', '.join(self.sizes)}"
         )
 
-    def waive(self, *rows: str) -> Self:
-        """The chart with these rows neither checked nor in the way of a pass."""
-        return replace(self, rows=decided(self.rows, self.measures, waived=rows))
-
-    def map(self, row: str, measure: str) -> Self:
-        """The chart with a row taken to be a measure, to which `:flat` or `:round` may be added."""
-        return replace(self, rows=decided(self.rows, self.measures, mapped={row: measure}))
-
 
 def decided(
     rows: tuple[Row, ...],
@@ -127,7 +119,11 @@ def decided(
     mapped: Mapping[str, str] | None = None,
     waived: Iterable[str] = (),
 ) -> tuple[Row, ...]:
-    """The rows, with the user's decisions about them."""
+    """The rows, with the user's decisions about them.
+
+    `mapped` gives a row's measure, to which `:flat` or `:round` may be added. A `waived` row is
+    neither checked nor in the way of a pass.
+    """
     changed = list(rows)
     for wanted, target in (mapped or {}).items():
         measure, girth = _target(target, measures)

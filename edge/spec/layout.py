@@ -47,7 +47,7 @@ class Entry:
     strays: tuple[Cell, ...]
     """Numbers in or against the table that no heading explains."""
     section: str = ""
-    """The last title above it in the table, such as `POCKET`, or else its name's heading."""
+    """The last title above it in the table, such as `POCKET`. It may head the names."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def find_table(sheet: Sheet, recognises: Recogniser) -> Table:
         return across
     # Read sideways, a title runs into the table's own lines.
     titles = [_joined(line) for line in sheet.lines if not any(map(_is_numeric, line))]
-    kept = [line for line in sheet.lines if not _title(line) or any(map(recognises, _texts(line)))]
+    left = min((cell.column for line in sheet.lines for cell in line if cell.text), default=0)
+    kept = [line for line in sheet.lines if not (_title(line) and line[left].text)]
     down = _table(sheet.name, list(zip(*kept, strict=True)), recognises)
     return replace(down, notes=(sheet.name, *titles)) if down.recognised else across
 
@@ -85,16 +86,21 @@ def _table(sheet_name: str, lines: Sequence[Line], recognises: Recogniser) -> Ta
         above, body = lines[start - 1] if start else None, lines[start + 1 : end]
         block = _Block(_headings(above, lines[start], body), body, recognises)
         found = dict(block.entries())
-        names = [entry.name.cell.text for entry in found.values()]
+        if not found:
+            continue
+        names = [entry.name for entry in found.values()]
+        heading = names[0].heading
+        is_more = entries and heading and heading == entries[0].name.heading
         # Any other table under sizes is an order's quantities or the like.
-        if found and (block.has_tolerance or any(map(recognises, names))):
+        if block.has_tolerance or is_more or any(recognises(name.cell.text) for name in names):
             fault = fault or block.heading_fault()
+            section = heading if role_of(heading) is Role.UNKNOWN and heading else section
+            del notes[start]
             for index, line in enumerate(body):
                 section = _title(line) or section
-                if entry := found.get(index):
-                    entries.append(replace(entry, section=section or entry.name.heading))
+                if index in found:
+                    entries.append(replace(found[index], section=section))
                     del notes[start + 1 + index]
-            del notes[start]
     recognised = sum(recognises(entry.name.cell.text) for entry in entries)
     return Table(tuple(entries), (sheet_name, *notes.values()), recognised, fault)
 

@@ -30,8 +30,8 @@ def read_chart(
     """Read a CSV, XLSX, XLS or ODS chart for a garment type that has these `measures`.
 
     `unit`, `sheet` and `increments` settle what the file leaves open. `mapped` and `waived` are as
-    `Chart.map` and `Chart.waive`, and apply before the rows are checked. `names` replaces the
-    table of usual names. What is ambiguous raises `HemlightError`, which names the cell.
+    in `decided`, and apply before the rows are checked. `names` replaces the table of usual
+    names. What is ambiguous raises `HemlightError`, which names the cell.
     """
     if unit not in (None, *MM_PER_UNIT):
         raise HemlightError(f"the unit must be mm, cm or in, not {unit}")

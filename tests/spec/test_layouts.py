@@ -192,7 +192,7 @@ def test_a_row_of_an_odd_form_is_unchecked(read, row):
     ],
 )
 def test_a_row_under_a_title_for_something_else_is_not_the_bodys(read, lines):
-    chart = read(f"In cm|{HEAD}Chest,1,50,52,54|{lines}")
+    chart = read(f"In cm|{HEAD}BODY|Chest,1,50,52,54|{lines}")
     assert (list(chart.sizes["M"]), chart.unchecked) == (["chest"], ["Length"])
 
 
@@ -207,6 +207,11 @@ def test_a_size_that_a_measure_forgets_is_a_gap(read, text):
     chart = read(text)
     assert [row.name for row in chart.unchecked_in("XXL")] == ["Length"]
     assert chart.unchecked_in("XL") == []
+
+
+def test_a_later_block_of_unknown_rows_is_not_taken_for_an_order(read):
+    chart = read(f"POM (cm),S,M,L|{BARE}|POM (cm),S,M,L|Pocket width,12,12,13|Tolerance ±1")
+    assert (chart.sizes, chart.unchecked) == (SIZES, ["Pocket width"])
 
 
 def test_sizes_may_be_split_between_blocks(read):

@@ -123,7 +123,7 @@ CHART = "POM (cm),Tol,M|Brustumfang,2,104|Length,1,72|Body length,1,TBC"
 def test_rows_can_be_mapped_and_waived(read):
     chart = read(CHART, waived=["a4"])
     assert (chart.unchecked, chart.waived) == (["Brustumfang"], ["Body length"])
-    chart = chart.map("brustumfang", "chest:round").waive("Length")
+    chart = read(CHART, mapped={"brustumfang": "chest:round"}, waived=["a4", "Length"])
     assert (chart.sizes, chart.unchecked) == ({"M": {"chest": Limits(520, 510, 530)}}, [])
 
 

@@ -94,12 +94,12 @@ def test_what_was_not_measured_cannot_pass(read, measures, missing):
 
 
 def test_an_unchecked_row_stops_a_pass_in_its_sizes_until_it_is_waived(read):
-    chart = read(f"{CHART}|Pocket,1,NR,12,12")
+    chart = read(text := f"{CHART}|Pocket,1,NR,12,12")
     assert judge(garment(), chart, "M").verdict == "recheck"
     assert "Pocket" in judge(garment(), chart, "M").reasons[0]
     assert judge(garment(chest=around(480)), chart, "S").verdict == "pass"
     assert judge(garment(chest=around(480)), chart, "M").verdict == "fail"
-    assert judge(garment(), chart.waive("Pocket"), "M").verdict == "pass"
+    assert judge(garment(), read(text, waived=["Pocket"]), "M").verdict == "pass"
 
 
 def test_an_empty_cell_is_not_a_waiver(read):
@@ -110,7 +110,7 @@ def test_an_empty_cell_is_not_a_waiver(read):
 
 
 def test_no_checks_are_no_pass(read):
-    assert judge(garment(), read(CHART).waive("Chest", "Sleeve"), "M").verdict == "recheck"
+    assert judge(garment(), read(CHART, waived=["Chest", "Sleeve"]), "M").verdict == "recheck"
 
 
 def test_an_unknown_size_lists_the_sizes(read):
