@@ -12,7 +12,8 @@ from hemlight.errors import HemlightError
 from hemlight.garment.types import Definition
 from hemlight.spec.style import NO_CHART
 from hemlight.station.documents import read_document
-from hemlight.station.drafts import Draft, drafted_style, forecast
+from hemlight.station.drafts import Draft, drafted_style
+from hemlight.station.forecast import forecast
 from hemlight.station.models import Models
 from hemlight.station.settings import DATA
 from hemlight.station.site import Folder

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 
 from hemlight.errors import HemlightError
-from hemlight.spec.lengths import MM_PER_UNIT, amounts, in_unit
+from hemlight.spec.lengths import MM_PER_UNIT, Amount, amounts, in_unit
 from hemlight.spec.ruling import SMOOTHNESS
 from hemlight.spec.sheets import plain
 from hemlight.spec.style import Style, check_grade, typed_name
@@ -117,15 +117,20 @@ def to_tape(inspection: Inspection) -> list[str]:
     return labels
 
 
-def _tape_value(inspection: Inspection, label: str, text: str) -> float:
+def typed_amount(text: str) -> Amount:
     found = amounts(plain(text))
     if len(found) != 1 or found[0].sign or found[0].percent:
-        raise HemlightError(f"{text[:40]} is not one number, such as 52.5 or 20 1/2")
+        raise HemlightError(f'"{text[:40]}" is not one number, such as 52.5 or 20 1/2')
+    return found[0]
+
+
+def _tape_value(inspection: Inspection, label: str, text: str) -> float:
+    amount = typed_amount(text)
     if label == SMOOTHNESS:
-        check_grade(found[0].value)
-        return found[0].value
-    unit = found[0].unit or inspection.terms.unit
-    tape_mm = round(found[0].value * MM_PER_UNIT[unit], 2)
+        check_grade(amount.value)
+        return amount.value
+    unit = amount.unit or inspection.terms.unit
+    tape_mm = round(amount.value * MM_PER_UNIT[unit], 2)
     check = next(check for check in inspection.read_checks if check.label == label)
     seen_mm = check.reading.value_mm if check.reading else check.limits.nominal_mm
     if abs(tape_mm - seen_mm) > max(_MOST_DISAGREEMENT * seen_mm, _LEAST_DISAGREEMENT_MM):

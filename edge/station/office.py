@@ -11,13 +11,15 @@ from hemlight.errors import HemlightError
 from hemlight.files import read_file
 from hemlight.garment.reading import measure
 from hemlight.garment.records import Measure
-from hemlight.spec.lengths import Unit
+from hemlight.spec.lengths import MM_PER_UNIT, Unit
 from hemlight.spec.style import Release, Style, chart_of_sample, typed_name
 from hemlight.spec.trial import TRIAL_GARMENTS, Bias, find_bias
 from hemlight.spec.verdict import Outcome
 from hemlight.station.albums import Albums
-from hemlight.station.drafts import Draft, chart_files, drafted_chart, drafted_style, forecast
+from hemlight.station.desk import typed_amount
+from hemlight.station.drafts import Draft, chart_files, drafted_chart, drafted_style
 from hemlight.station.entries import Inspection, Overrule, timestamp
+from hemlight.station.forecast import forecast
 from hemlight.station.station import Station
 from hemlight.station.updates.gate import status
 from hemlight.station.updates.intake import on_sticks
@@ -37,6 +39,7 @@ class Office:
         station.styles.refresh()
         return {
             "lots": station.shift.records.lots(),
+            "open_lot": station.shift.lot,
             "types": {
                 name: station.models.measures_of(name) for name in station.models.garment.types
             },
@@ -72,12 +75,14 @@ class Office:
         self._save(self._drafted(draft))
 
     def style_from_sample(
-        self, name: str, type: str, size: str, tolerance_mm: float, unit: Unit = "mm"
+        self, name: str, type: str, size: str, tolerance: str, unit: Unit = "mm"
     ) -> None:
         """Make a style of one size from the approved garment that lies on the table."""
         station, view = self._station, self._station.view
         if (name := typed_name(name, "a style's name")) in station.styles.by_name:
             raise HemlightError(f"there is already a style {name}")
+        amount = typed_amount(tolerance)
+        tolerance_mm = amount.value * MM_PER_UNIT[amount.unit or unit]
         with station.rig.frame() as frame:
             if not view.table.look(frame).trusted:
                 raise HemlightError("uncover the table's markers")

@@ -5,7 +5,6 @@ import datetime
 from collections import Counter, deque
 
 from hemlight.rig.clock import Clock
-from hemlight.spec.ruling import Ruling
 from hemlight.station.entries import Inspection, ShiftCheck, timestamp
 from hemlight.station.pictures import last_pictured
 from hemlight.station.records import Records
@@ -26,7 +25,7 @@ class Shift:
         self.check = next(iter(self.records.shift_checks(1)), None)
         self.counts = self.records.counts_after(self.check.after if self.check else 0)
         self._check_wanted = bool(self.records.recall("check_wanted"))
-        self._recent: deque[Ruling] = deque(maxlen=RUN_LENGTH)
+        self._recent: deque[Inspection] = deque(maxlen=RUN_LENGTH)
 
     def open_lot(self, name: str) -> None:
         self.records.note_lot(name, self.records.lots().get(name, False))
@@ -43,16 +42,17 @@ class Shift:
         with contextlib.closing(Records(self._database, read_only=True)) as anew:
             anew.inspection(inspection.number)
         if inspection.purpose == "production" and not inspection.findings.tapes:
-            self._recent.append(inspection.ruling)
+            self._recent.append(inspection)
             if inspection.first is None:
                 self.counts[inspection.ruling.verdict] += 1
         return inspection
 
-    @property
-    def cause_of_ambers(self) -> str | None:
+    def cause_of_ambers(self, style: str) -> str | None:
         """The commonest cause, while there is a run of them."""
-        ambers = [ruling for ruling in self._recent if ruling.verdict == "recheck"]
-        causes = Counter(cause for ruling in ambers for cause in ruling.causes)
+        ambers = [
+            one for one in self._recent if (one.terms.style, one.verdict) == (style, "recheck")
+        ]
+        causes = Counter(cause for one in ambers for cause in one.ruling.causes)
         return causes.most_common(1)[0][0] if len(ambers) >= RUN_OF_AMBERS else None
 
     def ask_for_check(self) -> None:

@@ -127,7 +127,7 @@ class Station:
             lot=shift.lot,
             operator=shift.operator,
             counts=dict(shift.counts),
-            cause_of_ambers=shift.cause_of_ambers,
+            cause_of_ambers=shift.cause_of_ambers(self.choice.style.name) if self.choice else None,
             repeats=None if self.repeats is None else tuple(self.repeats),
             warnings=(*filter(None, self.notices.values()), *self.styles.unreadable),
             seen_at=seen_at,

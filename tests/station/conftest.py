@@ -91,7 +91,7 @@ def in_doubt(box, shirt):
     """An amber inspection of the shirt, whose chest reads exactly on its upper limit."""
     chest_mm = box.inspect(shirt)[1].findings.measures["chest"].value_mm
     box.worker.clear()
-    chart = f"POM (cm),Tol,M\nChest,5 cm,{chest_mm / 10 - 5:.2f}\nLength,5 cm,68.3\n"
+    chart = f"POM (cm),Tol,M\nChest,5,{chest_mm / 10 - 5:.2f}\nLength,5,68.3\n"
     (box.folder / "usb" / "tight.csv").write_text(chart)
     box.office.save_style(Draft(STYLE, "tshirt", "tight.csv", barcodes={BARCODE: "M"}))
     box.office.open_lot("Lot 2")

@@ -172,6 +172,9 @@ def test_a_run_of_ambers_names_its_cause(box, in_doubt, shirt):
         box.worker.clear(0.3)
         box.inspect(shirt)
         assert box.station.state.cause_of_ambers == cause
+    box.office.teach("Vest")
+    box.worker.wait(0.2)
+    assert box.station.state.cause_of_ambers is None
 
 
 @pytest.mark.parametrize(

@@ -89,10 +89,10 @@ def test_another_way_of_measuring_puts_styles_back_in_trial(start, shirt, monkey
 def test_a_style_can_be_made_from_a_sample(box, shirt):
     box.station.choose(None)
     box.world.lay(shirt)
-    box.office.style_from_sample("Sample", "T-shirt", "38", 8)
+    box.office.style_from_sample("Sample", "T-shirt", "38", "1/2", "in")
     chest = box.station.styles.named("Sample").chart.sizes["38"]["chest"]
     assert chest.nominal_mm == pytest.approx(499, abs=8)
-    assert (chest.high_mm - chest.low_mm) == 16
+    assert chest.high_mm - chest.low_mm == pytest.approx(25.4)
 
 
 def test_ten_layings_show_the_spread_and_count_towards_nothing(box):

@@ -70,6 +70,14 @@ def test_figures_count_first_attempts(records):
     assert bound < rise
 
 
+def test_causes_that_differ_only_in_their_figures_are_counted_together(records):
+    causes = ["moved by 2.5 mm", "moved by 21 mm", "pocket_1", "pocket_2"]
+    lot = [
+        replace(records.inspection(1), ruling=Ruling("recheck", causes=(one,))) for one in causes
+    ]
+    assert LotFigures(lot, []).ambers == {"moved by N mm": 2, "pocket_1": 1, "pocket_2": 1}
+
+
 def report(records, folder, name):
     assert main(["report", "--data", str(folder), "--lot", "A'1", "--out", str(folder / name)]) == 0
     return folder / name
@@ -85,11 +93,8 @@ def test_sheets_hold_numbers_as_numbers_and_no_formulas(records, tmp_path):
     with report(records, tmp_path, "lot.csv").open(encoding="utf-8-sig") as file:
         failed = list(csv.DictReader(file))[12]
     assert (failed["style"], failed["operator"]) == (f"'{NAME}", "'+1")
-    assert (failed["verdict"], failed["final verdict"], failed["chest (mm)"]) == (
-        "fail",
-        "pass",
-        "513.0",
-    )
+    assert (failed["verdict"], failed["final verdict"]) == ("fail", "pass")
+    assert failed["chest (mm)"] == "513.0"
     headings, *rows = openpyxl.load_workbook(report(records, tmp_path, "lot.XLSX")).active.rows
     cells = {heading.value: cell for heading, cell in zip(headings, rows[12], strict=True)}
     assert (cells["style"].value, cells["style"].data_type) == (NAME, "s")

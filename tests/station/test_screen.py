@@ -5,18 +5,24 @@ import os
 import shutil
 import socket
 import threading
+from dataclasses import astuple
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from hemlight.cli import main
 from hemlight.errors import HemlightError
+from hemlight.garment.records import Measure
 from hemlight.pages import LOOPBACK, listener
 from hemlight.simulator.rig.box import PIN
+from hemlight.simulator.rig.line import EIGHT_MEASURES, Line
 from hemlight.simulator.rig.world import Scene, Shirt
+from hemlight.spec.ruling import Findings
 from hemlight.station.drafts import Draft
+from hemlight.station.screen.display import shown_inspection
 from hemlight.station.screen.server import Screen
 from hemlight.station.screen.wording import read_wording
 from tests.station.pushing import bundle, tshirts
@@ -93,13 +99,42 @@ def test_a_worker_settles_an_amber_on_the_keypad(box, in_doubt, visit):
     page.shot("amber")
     touch(page, "Enter the tape's value")
     page.shot("keypad")
-    type_in(page, "48.5")
+    type_in(page, "4")
+    expect(page.locator("#toast")).to_contain_text("far from what the camera saw")
+    touch(page, "Enter the tape's value")
+    type_in(page, "8.5")  # after what was typed before
     expect(page.locator("#banner.pass")).to_have_text("Pass")
     expect(page.locator(".bar.pass").first).to_contain_text("48.5")
     box.world.camera_black = True
     expect(page.locator("#banner.fault")).to_contain_text("Uncover the lens")
     expect(page.locator(".pass:not(footer *)")).to_have_count(0)
     page.shot("fault")
+
+
+@pytest.mark.parametrize(("width", "height"), [(800, 480), (1024, 768), (1366, 768)])
+def test_every_measure_of_a_long_chart_shows_and_covers_no_button(box, shirt, visit, width, height):
+    (box.folder / "usb" / "long.csv").write_text(Line(EIGHT_MEASURES).chart_csv())
+    box.office.save_style(Draft("Long", "tshirt", "long.csv", lowest_grade=3))
+    box.desk.choose("Long", "M")
+    box.inspect(shirt)
+    page = visit()
+    page.set_viewport_size({"width": width, "height": height})
+    expect(page.locator("#banner")).to_have_text("Trial: tape itevery measure")
+    expect(page.locator(".bar")).to_have_count(13)
+    assert page.locator(".bars").evaluate("bars => bars.scrollHeight <= bars.clientHeight + 1")
+    touch(page, "Enter the tape's value")
+
+
+def test_an_interval_that_is_too_wide_is_told_from_a_value_near_its_limit(in_doubt):
+    def lines(half_mm):
+        nominal_mm, _, high_mm = astuple(in_doubt.terms.limits["chest"])
+        mm = nominal_mm if half_mm > 10 else high_mm
+        measures = in_doubt.findings.measures | {"chest": Measure(mm, mm - half_mm, mm + half_mm)}
+        inspection = replace(in_doubt, findings=Findings(measures))
+        return shown_inspection(inspection, read_wording(None))["lines"]
+
+    assert lines(2) == ["chest"]
+    assert lines(80) == ["chest", "Hard to read: it may lie unevenly"]
 
 
 def test_a_supervisor_opens_a_lot_loads_a_chart_and_swaps_the_mat(box, visit):

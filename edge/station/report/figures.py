@@ -1,5 +1,6 @@
 """What a quality engineer asks of a lot. First attempts count, so re-laying hides nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from hemlight.station.entries import Inspection, ShiftCheck
 from hemlight.station.repeatability import Spread, spreads
 
 FEWEST_FOR_CPK = 10
+_FIGURE = re.compile(r"(?<= )\d+(\.\d+)?\b")
+"""In a cause, such as how far the cloth moved, where it would make each one unique."""
 
 
 @dataclass
@@ -65,7 +68,7 @@ class LotFigures:
         self.in_trial = len({one.garment for one in inspections if one.purpose == "trial"})
         self.failures, self.ambers = (
             Counter(
-                cause
+                _FIGURE.sub("N", cause)
                 for one in self.firsts
                 if one.ruling.verdict == verdict
                 for cause in one.ruling.causes

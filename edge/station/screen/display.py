@@ -101,8 +101,12 @@ def _headline(inspection: Inspection) -> str:
 
 def _lines(inspection: Inspection, words: Wording) -> list[str]:
     ruling, unit = inspection.ruling, inspection.terms.unit
+    if _headline(inspection) == "trial" and ruling.verdict != "fail":
+        return [words.say("every_measure")]
     if ruling.verdict != "fail":
-        return [_named(cause, words) for cause in ruling.causes]
+        causes = ", ".join(_named(cause, words) for cause in ruling.causes)
+        is_vague = any(one.is_vague and one.measure in ruling.causes for one in inspection.checks)
+        return list(filter(None, [causes, words.say("vague") if is_vague else ""]))
     lines = [words.say("fits", size=" / ".join(ruling.fits))] if ruling.fits else []
     lines += [
         words.say(

@@ -15,7 +15,7 @@ export function inspectionView(shown, pictured, buttons) {
   const attempt = shown.attempt_at ? ` (${say("after")} ${shown.attempt_at})` : "";
   return make(
     "div.inspection",
-    pictured ? picture("photo") : make("div"),
+    make("div.garment", pictured ? picture("photo") : make("div"), make("div.row", buttons)),
     make(
       "div.findings",
       make(
@@ -26,11 +26,7 @@ export function inspectionView(shown, pictured, buttons) {
       ),
       make(shown.bars.length > 6 ? "div.bars.many" : "div.bars", shown.bars.map(bar)),
       shown.bars.length ? null : shown.lines.map((line) => make("div", line)),
-      make(
-        "div.extras",
-        pictured && shown.graded ? picture("wrinkles") : make("div"),
-        make("div.stack", buttons),
-      ),
+      pictured && shown.graded ? picture("wrinkles") : null,
     ),
   );
 }
@@ -49,9 +45,9 @@ function bar({ label, value, limits, outcome, places }) {
     make(
       "div.track",
       placed("div.allowed", least, most),
+      placed("div.interval", low, high),
       placed("small", null, least, limits[0]),
       most < 1 && placed("small", most, null, limits[1]),
-      placed("div.interval", low, high),
       placed("div.value", middle, null),
     ),
     make("b", value, outcome in MARKS ? icon(MARKS[outcome]) : make("small", say("advisory"))),

@@ -5,7 +5,7 @@ import { Cancelled, make, say } from "./parts.js";
 const LAYOUTS = {
   digits: ["123", "456", "789", "0"],
   number: ["123/", "456 ", "789.", "0"],
-  text: ["1234567890", "QWERTYUIOP", "ASDFGHJKL-", "ZXCVBNM./ "],
+  text: ["1234567890-", "QWERTYUIOP/", "ASDFGHJKL_:", "ZXCVBNM,. "],
 };
 
 export function ask(question, layout = "text", { secret = false, value = "" } = {}) {

@@ -59,13 +59,13 @@ export function menu() {
 }
 
 async function lotsPanel() {
-  const { lots } = await asSupervisor("office/overview");
+  const { lots, open_lot } = await asSupervisor("office/overview");
   const open = (name) => asSupervisor("office/open_lot", { name }).then(() => panel.close());
   const hold = (name, held) => asSupervisor("office/hold_lot", { name, held }).then(lotsPanel);
   const rows = Object.entries(lots).map(([name, held]) => [
     name,
     held ? say("held") : "",
-    button(say("Open"), () => open(name)),
+    name === open_lot ? say("being inspected") : button(say("Open"), () => open(name)),
     button(say(held ? "Let go" : "Hold"), () => hold(name, !held)),
   ]);
   const another = async () => open(await ask(say("The lot's name")));
@@ -141,7 +141,10 @@ export function repeatsTable({ spreads }) {
 }
 
 async function supervisorsPanel() {
-  const remove = (name) => asSupervisor("supervisors/remove", { name }).then(() => panel.close());
+  const remove = (name) =>
+    confirmed(`${say("Remove")} ${name}`, say("Their PIN will no longer work."), menu, () =>
+      asSupervisor("supervisors/remove", { name }),
+    );
   const names = await asSupervisor("supervisors/names");
   openPanel(
     say("Supervisors"),

@@ -7,6 +7,8 @@ import { act, button, icon, make, openPanel, panel, say, words } from "./parts.j
 
 const POLL_MS = 120;
 const PATIENCE_MS = 1500;
+const MOST_LINES = 4;
+const LONG_LINE = 32;
 const ICONS = {
   tick: ["pass"],
   cross: ["fail"],
@@ -40,8 +42,11 @@ function drawBanner(banner) {
   const picture = Object.keys(ICONS).find((name) => ICONS[name].includes(banner.key));
   draw("#banner", banner, (element) => {
     element.className = banner.tone;
-    const lines = (banner.lines ?? []).slice(0, 3).map((line) => make("li", line));
-    return [icon(picture ?? "warning"), make("div", make("h1", banner.text), make("ul", lines))];
+    const all = banner.lines ?? [];
+    const lines = all.length > MOST_LINES ? [...all.slice(0, MOST_LINES - 1), "…"] : all;
+    const isLong = lines.length > 3 || lines.some((line) => line.length > LONG_LINE);
+    const list = make(isLong ? "ul.long" : "ul", lines.map((line) => make("li", line)));
+    return [icon(picture ?? "warning"), make("div", make("h1", banner.text), list)];
   });
 }
 
@@ -66,10 +71,15 @@ function actionsOn(last) {
   ];
 }
 
+/** Kept, so that one refused value does not cost the worker all the others. */
+let typed = { number: null, tapes: {} };
+
 async function settle(last) {
-  const tapes = {};
+  if (typed.number !== last.number) typed = { number: last.number, tapes: {} };
+  const { tapes } = typed;
   for (const [label, name] of Object.entries(last.to_tape)) {
-    tapes[label] = await ask(`${name} (${label === "smoothness" ? "1 - 5" : last.unit})`, "number");
+    const question = `${name} (${label === "smoothness" ? "1 - 5" : last.unit})`;
+    tapes[label] = await ask(question, "number", { value: tapes[label] });
   }
   await act("desk/settle", { number: last.number, tapes });
 }
@@ -91,10 +101,12 @@ function footer({ style, size, lot, operator, counts, simulated, has_pin }) {
 async function chooseStyle() {
   const styles = Object.entries(await act("desk/list_styles"));
   const choose = (style, size) => act("desk/choose", { style, size }).then(() => panel.close());
-  const rows = styles.map(([style, sizes]) =>
-    make("div.row", make("h2", style), sizes.map((size) => button(size, () => choose(style, size)))),
-  );
-  openPanel(say("Choose a style"), null, rows.length ? rows : make("p", say("No styles yet")));
+  const rows = styles.map(([style, sizes]) => {
+    const buttons = sizes.map((size) => button(size, () => choose(style, size)));
+    return make("tr", make("th", style), make("td", make("div.row", buttons)));
+  });
+  const none = make("p", say("No styles yet"));
+  openPanel(say("Choose a style"), null, rows.length ? make("table.sizes", rows) : none);
 }
 
 function shiftPanel() {

@@ -6,7 +6,6 @@ import { button, make, named, openPanel, say, select, table } from "./parts.js";
 
 const GRADES = ["1.5", "2", "2.5", "3", "3.5", "4", "4.5", "5"];
 const UNITS = ["mm", "cm", "in"];
-const MM_PER_UNIT = { mm: 1, cm: 10, in: 25.4 };
 const WAIVE = "-";
 const BLANK = { mapped: {}, waived: [], advisory: [], barcodes: {} };
 
@@ -77,9 +76,8 @@ async function editor(draft, types) {
         setting("Increments", "increments", { ...unset, ...named(["base", "step"]) }),
         button(draft.sheet ?? say("Sheet"), chooseSheet),
       ],
-      !preview.problem && button(say("Save"), save, "button.main"),
     ),
-    preview.problem ? problemView(preview.problem, rows) : chartView(preview, rows),
+    preview.problem ? problemView(preview.problem, rows) : chartView(preview, rows, save),
   );
 }
 
@@ -109,20 +107,21 @@ function problemView(problem, rows) {
   return [make("p.problem", problem), make("div.row", choices)];
 }
 
-function chartView({ rows, sizes, unchecked, forecast }, context) {
+function chartView({ rows, sizes, unchecked, forecast }, context, save) {
   const { draft, change } = context;
   const lines = rows.map(({ name, cell, measure, girth, waived }) => {
     const current = waived ? WAIVE : measure && `${measure}:${girth === "round" ? "round" : "flat"}`;
     const ahead = !waived && forecast[measure];
     const isAdvisory = draft.advisory.includes(measure);
     const others = draft.advisory.filter((other) => other !== measure);
-    const toggle = () => change({ advisory: isAdvisory ? others : [...others, measure] });
+    const roles = { "": say("decides"), advisory: say("advisory") };
+    const cast = (role) => change({ advisory: role ? [...others, measure] : others });
     return [
-      name,
+      make(current ? "span" : "span.problem", name),
       meaningOf(cell, current, context),
-      ahead && `± ${ahead.doubt_mm} mm`,
+      ahead && `±\u00a0${ahead.doubt_mm}\u00a0mm`,
       ahead && (isAdvisory ? "-" : `${Math.round(100 * ahead.amber)}%`),
-      measure && !waived && button(say(isAdvisory ? "advisory" : "decides"), toggle),
+      measure && !waived && select(roles, isAdvisory ? "advisory" : "", cast),
     ];
   });
   const barcodes = sizes.map((size) => {
@@ -141,7 +140,12 @@ function chartView({ rows, sizes, unchecked, forecast }, context) {
     unchecked.length > 0 && make("p.problem", say("Nothing can pass until each unchecked row is mapped or waived.")),
     table(["Row", "Is", "Doubt", "Amber", ""], lines),
     basis && make("small", `${say("Amber is foreseen from")} ${say(basis)}.`),
-    make("div.row", say("Barcodes (scan a label, then touch its size):"), barcodes),
+    make(
+      "div.row.last-row",
+      say("Barcodes (scan a label, then touch its size):"),
+      barcodes,
+      button(say("Save"), save, "button.main"),
+    ),
   ];
 }
 
@@ -150,9 +154,8 @@ function samplePanel(types) {
   const measure = async (type) => {
     const name = await ask(say("The style's name"));
     const size = await ask(say("The sample's size"));
-    const tolerance = Number(await ask(`${say("Tolerance")} (± ${unit})`, "number"));
-    const tolerance_mm = tolerance * MM_PER_UNIT[unit] || 0;
-    await asSupervisor("office/style_from_sample", { name, type, size, tolerance_mm, unit });
+    const tolerance = await ask(`${say("Tolerance")} (± ${unit})`, "number");
+    await asSupervisor("office/style_from_sample", { name, type, size, tolerance, unit });
     await stylesPanel();
   };
   openPanel(
