@@ -8,7 +8,6 @@ from typing import get_args
 import numpy as np
 
 from hemlight.cli.output import Status, print_json
-from hemlight.cli.scale_options import add_scale_options
 from hemlight.cli.specimen_options import add_light_arguments
 from hemlight.errors import HemlightError
 from hemlight.garment.dimensions import Dimensions
@@ -19,8 +18,14 @@ from hemlight.model.bundle import Sections, write_bundle
 from hemlight.smoothness import model as smoothness
 from hemlight.smoothness.features import Method
 from hemlight.training.bundles import holder_of, joined
-from hemlight.training.data_sets import data_set_scale, holds_specimens, with_own_lighting
-from hemlight.training.garment.dataset import read_data_set
+from hemlight.training.data_sets import (
+    add_data_set_arguments,
+    data_set_folder,
+    data_set_scale,
+    holds_specimens,
+    read_garments,
+    with_own_lighting,
+)
 from hemlight.training.garment.teach import Lesson, teach
 from hemlight.training.smoothness.lesson import teach_smoothness
 
@@ -29,10 +34,7 @@ _USUAL_MM = 550
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "dataset", type=Path, metavar="DATASET", help="a folder of photos, or of graded specimens"
-    )
-    add_scale_options(parser)
+    add_data_set_arguments(parser)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="the bundle to write, or add to"
     )
@@ -48,9 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Status:
-    folder: Path = arguments.dataset
-    if not folder.is_dir():
-        raise HemlightError(f"{folder} is not a folder")
+    folder = data_set_folder(arguments)
     if arguments.seed < 0:
         raise HemlightError("--seed must be 0 or more")
     bundles = arguments.model, arguments.out if arguments.out.exists() else None
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> Status:
 
 
 def _teach_garment(arguments: argparse.Namespace, base: GarmentModel, sections: Sections) -> Status:
-    data = read_data_set(arguments.dataset, {name: own.type for name, own in base.types.items()})
+    data = read_garments(arguments.dataset, base.types)
     scale = data_set_scale(arguments)
     lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
     known = sections.get(samples.SECTION, {}) | _known_sample(lesson, data.type.name, bool(scale))

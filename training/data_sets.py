@@ -1,18 +1,45 @@
-"""What the commands on a data set share: telling its kind, and the scale that it came with."""
+"""What the commands on a data set share: finding it, telling its kind, and its own scale."""
 
 import argparse
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
 from hemlight.calibration.camera import read_calibration
 from hemlight.calibration.scale import Scale
-from hemlight.cli.scale_options import chosen_scale
+from hemlight.cli.scale_options import add_scale_options, chosen_scale
+from hemlight.errors import HemlightError
+from hemlight.garment.model import TypeModel
 from hemlight.specimens import LIGHT
 from hemlight.station.albums import FLAT_FIELD_FILE, LIGHT_FILE, Lighting
 from hemlight.station.documents import read_document
-from hemlight.training.garment.dataset import CALIBRATION_FILE, TYPE_FILE
+from hemlight.station.site import Folder
+from hemlight.training.garment.dataset import CALIBRATION_FILE, TYPE_FILE, DataSet, read_data_set
 
 _MOST_LOOKED_AT = 100_000
+
+
+def add_data_set_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "dataset", type=Path, metavar="DATASET", help="a folder of photos, or of specimens"
+    )
+    add_scale_options(parser)
+
+
+def data_set_folder(arguments: argparse.Namespace) -> Path:
+    folder: Path = arguments.dataset
+    if not folder.is_dir():
+        raise HemlightError(f"{folder} is not a folder")
+    # Its photos would be taken for one data set, though each album has its own type and scale.
+    if album := min(Folder(folder).teaching.glob(f"*/{CALIBRATION_FILE}"), default=None):
+        raise HemlightError(f"{folder} is a box's folder: name an album, such as {album.parent}")
+    return folder
+
+
+def read_garments(folder: Path, known: Mapping[str, TypeModel]) -> DataSet:
+    if not (folder / TYPE_FILE).exists():
+        raise HemlightError(f"{folder} has no {TYPE_FILE} yet: run `hemlight label` on it first")
+    return read_data_set(folder, {name: own.type for name, own in known.items()})
 
 
 def holds_specimens(root: Path) -> bool:

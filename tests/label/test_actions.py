@@ -213,6 +213,15 @@ def test_other_pages_can_neither_read_nor_change_the_data_set(aprons):
     assert page.contents() == before
 
 
+def test_a_folder_that_is_no_data_set_yet_gets_the_next_step(aprons, capsys):
+    assert main(["train", str(aprons.folder), "--out", str(aprons.folder / "a")]) == 2
+    assert "run `hemlight label` on it first" in capsys.readouterr().err
+    (album := aprons.folder / "teaching" / "vest").mkdir(parents=True)
+    (album / "calibration.json").touch()
+    assert main(["evaluate", str(aprons.folder)]) == 2
+    assert f"name an album, such as {album}" in capsys.readouterr().err
+
+
 def test_the_command_stops_at_a_file_that_it_cannot_read(aprons, capsys):
     aprons.define().write("tape.csv", "photo,hem (cm)\n1,4B\n")
     assert main(["label", str(aprons.folder), "--no-browser"]) == 2

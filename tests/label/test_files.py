@@ -78,6 +78,13 @@ def test_landmarks_keep_other_lines_and_keys(aprons):
     assert json.loads(aprons.read("unfinished.jsonl"))["note"] == "creased"
 
 
+def test_a_line_that_a_crash_left_in_both_files_does_not_spoil_the_data_set(aprons):
+    begun = {"photo": "01.png", "landmarks": {"hem_left": [1, 2]}}
+    aprons.define(1).write("unfinished.jsonl", json.dumps(begun))
+    aprons.open().do("place", item="02.png", marks=aprons.marks(2))
+    assert len(read_data_set(aprons.folder, {}).landmarks) == 2
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

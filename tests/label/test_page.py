@@ -134,7 +134,11 @@ def test_corrections_and_tape_values_are_saved_at_once_and_can_be_undone(aprons,
     def tie():
         return saved().landmarks[aprons.folder / "01.png"][1]
 
-    user.press("p", "+", "r")
+    user.press("p")
+    opened_on = user.on_screen((250, 100))
+    user.press("0")
+    assert user.on_screen((250, 100))[1] > opened_on[1]  # it opened on the garment, and not the mat
+    user.press("+", "r")
     user.drag((150, 210), (137, 305))  # the edge is at x = 140 here
     assert tie() == pytest.approx((140, 305), abs=1.2)
     user.page.keyboard.down("Alt")

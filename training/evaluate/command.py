@@ -7,25 +7,28 @@ from typing import Any
 
 from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json
-from hemlight.cli.scale_options import add_scale_options
 from hemlight.cli.specimen_options import add_light_arguments, chosen_flat_field
 from hemlight.errors import HemlightError
 from hemlight.files import write_file
 from hemlight.garment import model as garment
 from hemlight.smoothness import model as smoothness
 from hemlight.training.bundles import holder_of
-from hemlight.training.data_sets import data_set_scale, holds_specimens, with_own_lighting
+from hemlight.training.data_sets import (
+    add_data_set_arguments,
+    data_set_folder,
+    data_set_scale,
+    holds_specimens,
+    read_garments,
+    with_own_lighting,
+)
 from hemlight.training.evaluate import garment_report, smoothness_report
 from hemlight.training.evaluate.garment_trials import GarmentTrials
 from hemlight.training.evaluate.page import Report
 from hemlight.training.evaluate.smoothness_trials import SmoothnessTrials
-from hemlight.training.garment.dataset import read_data_set
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "dataset", type=Path, metavar="DATASET", help="a folder of photos, or of specimens"
-    )
+    add_data_set_arguments(parser)
     parser.add_argument(
         "--out", type=Path, default="evaluation.html", metavar="FILE", help="default: %(default)s"
     )
@@ -40,16 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--simulated", action="store_true", help="say so in the report")
     parser.add_argument("--json", action="store_true", help="print the figures as a line of JSON")
-    add_scale_options(parser)
     parser.add_argument("--chart", type=Path, metavar="FILE", help="whose tolerances to use")
     add_chart_options(parser)
     add_light_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Status:
-    folder: Path = arguments.dataset
-    if not folder.is_dir():
-        raise HemlightError(f"{folder} is not a folder")
+    folder = data_set_folder(arguments)
     if arguments.folds < 2 or arguments.seed < 0:
         raise HemlightError("--folds must be 2 or more, and --seed 0 or more")
     if arguments.out.suffix.lower() not in (".html", ".htm"):
@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> Status:
 def _garments(arguments: argparse.Namespace, heading: dict[str, Any]) -> Report:
     old = holder_of(garment.SECTION, arguments.in_service)
     types = garment.read_model(old).types | garment.read_model(arguments.model or old).types
-    data = read_data_set(arguments.dataset, {name: own.type for name, own in types.items()})
+    data = read_garments(arguments.dataset, types)
     taped = [name for tape in data.tapes.values() for name in tape]
     measures = dict.fromkeys([*data.type.measures, *taped])
     chart = chart_from(arguments, arguments.chart, measures) if arguments.chart else None

@@ -35,6 +35,9 @@ class Difference:
     bound: float
     finding: Literal["better", "worse", "not clearly different"]
 
+    def in_words(self) -> str:
+        return f"Beside the model in service, the new one is {self.finding}."
+
 
 def difference(new: Mapping[Path, float], in_service: Mapping[Path, float]) -> Difference | None:
     """On the samples that both could read, so that neither gains by refusing the hard ones."""

@@ -159,7 +159,8 @@ def garment_report(
         "tolerance": uses,
         "suspects": suspects,
     }
-    return Report(page, [line for one in entries for line in _summary(one, trials)], figures)
+    summary = [line for one in entries for line in _summary(one, trials)]
+    return Report(page, summary + ([gap.in_words()] if gap else []), figures)
 
 
 def _difference(new: Entry, old: Entry, trials: GarmentTrials) -> Difference | None:

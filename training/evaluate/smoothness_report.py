@@ -124,7 +124,8 @@ def smoothness_report(
         "difference": gap,
         "limits": limits,
     }
-    return Report(page, [line for one in entries for line in _summary(one)], figures)
+    summary = [line for one in entries for line in _summary(one)]
+    return Report(page, summary + ([gap.in_words()] if gap else []), figures)
 
 
 def _errors_by_specimen(entry: Entry, trials: SmoothnessTrials) -> dict[Path, float]:

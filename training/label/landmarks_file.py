@@ -32,7 +32,7 @@ class LandmarksFile:
         self._before = {
             name: content_of(folder / name) for name in (UNFINISHED_FILE, LANDMARKS_FILE)
         }
-        self._lines: list[tuple[Path, str]] = []
+        self._lines: list[tuple[Path, str, Marks]] = []
         self.marks: dict[Path, Marks] = {}
         for name, content in self._before.items():
             for number, line in enumerate(as_text(content or b"").splitlines(), 1):
@@ -45,20 +45,20 @@ class LandmarksFile:
                         raise HemlightError("a landmark is not at a finite place")
                 except (HemlightError, msgspec.DecodeError) as error:
                     raise HemlightError(f"{folder / name}, line {number}: {error}") from error
-                self._lines.append((photo, line))
+                self._lines.append((photo, line, row.landmarks))
                 self.marks[photo] = row.landmarks
 
     def rewritten(self, changed: Mapping[Path, Marks], landmarks: Sequence[str]) -> list[Rewrite]:
         """The files with these photos' marks replaced, for a type that has these `landmarks`."""
-        listed = {photo for photo, _ in self._lines}
+        listed = {photo for photo, _, _ in self._lines}
         added = [
-            (photo, json.dumps({"photo": photo.relative_to(self._folder).as_posix()}))
-            for photo in changed
+            (photo, json.dumps({"photo": photo.relative_to(self._folder).as_posix()}), marks)
+            for photo, marks in changed.items()
             if photo not in listed
         ]
         texts = dict.fromkeys(self._before, "")
-        for photo, line in self._lines + added:
-            marks = changed.get(photo, self.marks.get(photo, {}))
+        for photo, line, saved in self._lines + added:
+            marks = changed.get(photo, saved)
             if photo in changed:
                 row: dict[str, Any] = json.loads(line)
                 names = [name for name in dict.fromkeys([*landmarks, *marks]) if name in marks]

@@ -6,7 +6,7 @@ from hemlight.errors import HemlightError
 from hemlight.spec.sheets import plain
 
 _NAME = re.compile(r"[^\W\d_]\w{0,59}")
-_SIDE_FIRST = re.compile(r"(left|right)_(.+)")
+_SIDE_FIRST = re.compile(r"^(left|right)_(.+)")
 
 
 def as_name(typed: str) -> str:
@@ -21,4 +21,4 @@ def as_name(typed: str) -> str:
 
 def as_landmark(typed: str) -> str:
     """`Left hem` is `hem_left`, since a pair is known by its endings."""
-    return _SIDE_FIRST.sub(r"\2_\1", name) if _SIDE_FIRST.match(name := as_name(typed)) else name
+    return _SIDE_FIRST.sub(r"\2_\1", as_name(typed))

@@ -94,8 +94,7 @@ class Proposer:
 
     def _located(self, own: TypeModel, outline: Points) -> Points:
         shape = describe(outline, self._model.shared.encoder)
-        seen = as_seen_by(shape, own)
-        return locate(seen, own).landmarks
+        return locate(as_seen_by(shape, own), own).landmarks
 
 
 def ring(count: int, size: tuple[int, int]) -> Proposal:

@@ -1,24 +1,21 @@
 """The labelling page's web server."""
 
-import inspect
 import threading
 from pathlib import Path
 from typing import Any
 
 import flask
 import msgspec
-from werkzeug.exceptions import HTTPException
 from werkzeug.security import safe_join
 
-from hemlight.errors import HemlightError
-from hemlight.pages import guarded_app
+from hemlight.pages import as_json, bound_action, guarded_app, request_body
 from hemlight.photos import read_photo
 from hemlight.station import screen
 from hemlight.station.pictures import as_jpeg, shrunk
 from hemlight.training.label.garments import Garments
 from hemlight.training.label.specimens import Specimens
 
-MAX_REQUEST_BYTES = 20_000_000
+_MAX_REQUEST_BYTES = 20_000_000
 _SCREEN_FILES = Path(screen.__file__).with_name("static")
 _SMALLEST_PX = 64
 
@@ -28,12 +25,7 @@ class _Request(msgspec.Struct):
 
 
 def make_app(folder: Path, actions: Garments | Specimens) -> flask.Flask:
-    app, one_at_a_time = guarded_app(__name__, MAX_REQUEST_BYTES), threading.Lock()
-
-    @app.errorhandler(HTTPException)
-    @app.errorhandler(HemlightError)
-    def refused(error: Exception) -> tuple[dict[str, str], int]:
-        return {"error": str(error)}, getattr(error, "code", 400)
+    app, one_at_a_time = guarded_app(__name__, _MAX_REQUEST_BYTES), threading.Lock()
 
     @app.get("/")
     def page() -> flask.Response:
@@ -58,32 +50,15 @@ def make_app(folder: Path, actions: Garments | Specimens) -> flask.Flask:
         return flask.Response(as_jpeg(image), mimetype="image/jpeg")
 
     @app.post("/act/<action>")
-    def act(action: str) -> dict[str, Any]:
+    def act(action: str) -> flask.Response:
         """Do it, and answer with all that the page then shows."""
-        try:
-            arguments = msgspec.json.decode(flask.request.get_data(), type=_Request).arguments
-            item = msgspec.convert(arguments.pop("showing", None), str | None)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise HemlightError(f"the request is not valid: {error}") from error
-        message = None
+        arguments = request_body(_Request).arguments
+        item, message = str(arguments.pop("showing", None) or ""), None
         with one_at_a_time:
             if action in ("undo", "redo"):
-                item = _call(actions.journal, action, arguments) or item
+                item = bound_action(actions.journal, action, arguments)() or item
             elif action != "state":
-                message = _call(actions, action, arguments)
-            shown = actions.state(item) | actions.journal.titles | {"message": message}
-        return dict(msgspec.to_builtins(shown))
+                message = bound_action(actions, action, arguments)()
+            return as_json(actions.state(item) | actions.journal.titles | {"message": message})
 
     return app
-
-
-def _call(actor: object, action: str, arguments: dict[str, Any]) -> Any:
-    """Call a public method, with arguments that fit its annotations."""
-    if action.startswith("_") or not inspect.ismethod(method := getattr(actor, action, None)):
-        flask.abort(404)
-    fields = [(one.name, one.annotation) for one in inspect.signature(method).parameters.values()]
-    try:
-        checked = msgspec.convert(arguments, msgspec.defstruct(action, fields))
-    except msgspec.ValidationError as error:
-        raise HemlightError(f"{action}: {error}") from error
-    return method(**msgspec.structs.asdict(checked))

@@ -34,9 +34,8 @@ def typed_length_mm(text: str, unit: Unit) -> float | None:
     try:
         return read_length_mm(cell, {unit}, cell) if cell.text else None
     except HemlightError as error:
-        raise HemlightError(
-            f'"{cell.text}"{str(error).removeprefix(str(cell.error("")).rstrip())}'
-        ) from error
+        problem = str(error).removeprefix(str(cell.error("")))  # it is in no cell yet
+        raise HemlightError(f'"{cell.text}" {problem}') from error
 
 
 def as_number(length_mm: float, unit: Unit) -> str:

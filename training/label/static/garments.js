@@ -94,7 +94,8 @@ export function update(state) {
   if (isDefining) marking.tool = "add";
   if (!item.marks || !Object.hasOwn(item.marks, marking.chosen)) marking.chosen = null;
   if (marking.tool === "again" && !marking.chosen) marking.tool = null;
-  stage.show(item.size ? pictureOf(item.name) : "", item.size ?? [1, 1]);
+  const around = item.outline?.length ? [...item.outline, ...Object.values(item.marks)] : [];
+  stage.show(item.size ? pictureOf(item.name) : "", item.size ?? [1, 1], { around });
   draw();
   if (!name) {
     naming.update(state.known_types);

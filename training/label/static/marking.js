@@ -8,6 +8,7 @@ import { askName } from "./widgets.js";
 
 const GRAB_PX = 12;
 const NAME_PX = 22;
+const LETTER_PX = 8;
 
 /** For each kind of line: its button, what each of its ends is on, and how to draw it. */
 export const LINES = {
@@ -143,13 +144,16 @@ export function draw() {
       ...runs.flatMap(([name, run]) => [line("under", run), line(isHidden(name) ? "line.hidden" : "line", run)]),
     ],
     [
-      ...runs.map(([name, run]) => words(inWords(name), stage.toScreen(partWay(run)))),
+      ...runs.filter(hasRoom).map(([name, run]) => words(inWords(name), stage.toScreen(partWay(run)))),
       ...(down ? [arrow(down.map(stage.toScreen))] : []),
       ...Object.entries(points()).map(([name, at]) => pin(name, stage.toScreen(at), centre)),
       ...marking.ends.filter(Array.isArray).map((end) => pin("", stage.toScreen(end), centre)),
     ],
   );
 }
+
+/** On a short line, a name would cover the landmarks. Zooming in shows it. */
+const hasRoom = ([name, run]) => distance(run[0], run.at(-1)) * stage.zoom > 2 * LETTER_PX * name.length;
 
 /** Past the middle, where lines often cross. */
 function partWay(run) {
@@ -162,7 +166,7 @@ const words = (text, [x, y]) => shape("text", { x, y }, text);
 function arrow([[x, y], [toX, toY]]) {
   const degrees = (Math.atan2(toY - y, toX - x) * 180) / Math.PI - 90;
   const transform = `translate(${x} ${y}) rotate(${degrees})`;
-  return shape("g", { transform }, words("down", [0, 12]), words("▼", [0, 26]));
+  return shape("g", {}, words("down", [x, y]), shape("g", { transform }, words("▼", [0, 26])));
 }
 
 function pin(name, [x, y], centre) {
@@ -171,8 +175,8 @@ function pin(name, [x, y], centre) {
     !Object.hasOwn(photo().marks, name) && "middle",
     (!name || name === marking.chosen || marking.ends.includes(name)) && "chosen",
   ];
-  const outwards = NAME_PX / (distance([x, y], centre) || 1);
-  const beside = [(x - centre[0]) * outwards * 2, (y - centre[1]) * outwards];
+  const reach = [NAME_PX + (LETTER_PX * name.length) / 2, NAME_PX];
+  const beside = [x, y].map((at, axis) => ((at - centre[axis]) * reach[axis]) / (distance([x, y], centre) || 1));
   return shape(
     ["g.mark", ...classes.filter(Boolean)].join("."),
     { transform: `translate(${x} ${y})`, "data-name": name },

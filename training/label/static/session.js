@@ -9,6 +9,8 @@ let waiting = 0;
 let latest = null;
 let wanted = decodeURIComponent(location.hash.slice(1)) || null;
 
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+
 export const inWords = (name) => name.replaceAll("_", " ");
 export const pictureOf = (path, side = 0) => `picture?${new URLSearchParams({ path, side })}`;
 
@@ -23,6 +25,7 @@ export function send(action, args = {}) {
     try {
       const showing = wanted;
       latest = await act(`act/${action}`, { ...args, showing });
+      latest.items.sort((one, other) => inOrder(one.name, other.name));
       if (wanted === showing) wanted = latest.item.name;
       if (latest.message) toast(latest.message);
       if (isChange) report("Saved", "pass");

@@ -76,7 +76,7 @@ export function update({ item, grades }) {
   const picture = make("img", { src: (wanted = pictureOf(path)) });
   picture.onload = picture.onerror = () => {
     if (wanted !== pictureOf(path)) return;
-    stage.show(picture.width ? wanted : "", [picture.width || 1, picture.height || 1], true);
+    stage.show(picture.width ? wanted : "", [picture.width || 1, picture.height || 1], { keepsView: true });
     if (!picture.width) toast(`${path} cannot be read`);
   };
   lights.update(item.pictures.map((one) => one.angle), light);

@@ -5,9 +5,11 @@ const [photo, drawn, pinned] = ["photo", "drawn", "pinned"].map((id) => document
 const image = element.querySelector("image");
 const CLICK_PX = 4;
 const MOST_ZOOM = 40;
+const MARGIN = 0.15;
 
 let view = new DOMMatrix();
 let size = [1, 1];
+let region = [[0, 0], size];
 let turns = 0;
 let isFitted = true;
 
@@ -32,28 +34,22 @@ export const stage = {
     return Math.hypot(view.a, view.b);
   },
 
-  show(address, newSize, keepsView = false) {
+  /** The view opens on the points that are given as `around`, if any. */
+  show(address, newSize, { keepsView = false, around = [] } = {}) {
     if (image.getAttribute("href") === address) return;
     const isSameSize = String(size) === String((size = newSize));
     const box = { href: address, x: -0.5, y: -0.5, width: size[0], height: size[1] };
     for (const [name, value] of Object.entries(box)) image.setAttribute(name, value);
-    if (!(keepsView && isSameSize)) stage.fit();
+    if (keepsView && isSameSize) return;
+    if (around.length) frame(boxAround(around));
+    else stage.fit();
   },
 
-  fit() {
-    const [width, height] = turns % 2 ? size.toReversed() : size;
-    const { clientWidth, clientHeight } = element;
-    const fitted = new DOMMatrix()
-      .translate(clientWidth / 2, clientHeight / 2)
-      .scale(0.97 * Math.min(clientWidth / width, clientHeight / height))
-      .rotate(90 * turns)
-      .translate(0.5 - size[0] / 2, 0.5 - size[1] / 2);
-    setView(fitted, true);
-  },
+  fit: () => frame([[0, 0], size]),
 
   turn() {
     turns += 1;
-    stage.fit();
+    frame(region);
   },
 
   /** About a place on the screen: by default, the middle. */
@@ -77,6 +73,28 @@ export const stage = {
 function through(matrix, [x, y]) {
   const point = matrix.transformPoint({ x, y });
   return [point.x, point.y];
+}
+
+function boxAround(points) {
+  const [low, high] = [Math.min, Math.max].map((end) =>
+    [0, 1].map((axis) => points.reduce((best, point) => end(best, point[axis]), points[0][axis])),
+  );
+  const margin = MARGIN * Math.max(high[0] - low[0], high[1] - low[1], 1);
+  return [low.map((at) => at - margin), high.map((at) => at + margin)];
+}
+
+/** Fill the stage with the part of the picture between two corners. */
+function frame(corners) {
+  const [[left, top], [right, bottom]] = (region = corners);
+  const sides = [right - left, bottom - top];
+  const [width, height] = turns % 2 ? sides.toReversed() : sides;
+  const { clientWidth, clientHeight } = element;
+  const fitted = new DOMMatrix()
+    .translate(clientWidth / 2, clientHeight / 2)
+    .scale(0.97 * Math.min(clientWidth / width, clientHeight / height))
+    .rotate(90 * turns)
+    .translate(0.5 - (left + right) / 2, 0.5 - (top + bottom) / 2);
+  setView(fitted, true);
 }
 
 function setView(matrix, fits = false) {
@@ -115,4 +133,4 @@ element.onpointerdown = (down) => {
   };
 };
 
-new ResizeObserver(() => isFitted && stage.fit()).observe(element.parentElement);
+new ResizeObserver(() => isFitted && frame(region)).observe(element.parentElement);
