@@ -1,15 +1,18 @@
-"""Pulling with no network. test_updates.py has pairing and pushing by a stick."""
+"""Pulling, here by a stick. test_updates.py has pairing and pushing by a stick."""
 
+import contextlib
 import errno
 import json
 import os
 import shutil
+import sqlite3
 
 import pytest
 
 from hemlight.cli import main
 from hemlight.errors import HemlightError
 from hemlight.station.updates import courier, updater
+from tests.station.pushing import bundle, tshirts
 
 
 @pytest.fixture
@@ -58,6 +61,8 @@ def test_a_stick_brings_what_a_cable_would_and_spares_what_was_edited(
     deleted.unlink()
     sheet.write_text(own := f"photo,chest (mm)\n{edited.name},555\n")
 
+    for path in box.folder.glob("teaching/*/*"):
+        os.utime(path, (0, 0))  # as if the data had been copied to a new card
     box.office.open_lot("Later")
     box.desk.scan("TEE-M")
     assert box.inspect(shirt)[0] == "green"
@@ -90,3 +95,36 @@ def test_boxes_of_one_host_name_do_not_write_over_each_other(start, folder, stic
     shutil.rmtree(folder / "updates")  # as on another box
     copied(start())
     assert len(list(stick.glob("*.hemlight-pull"))) == 2
+
+
+def test_the_next_steps_never_undo_one_another(box, stick, capsys):
+    def steps():
+        copied(box)
+        shutil.rmtree("pulled", ignore_errors=True)
+        assert main(["pull", "--usb", str(stick)]) == 0
+        return [line for line in capsys.readouterr().out.splitlines() if "hemlight train" in line]
+
+    (album,) = box.folder.glob("teaching/*")
+    shutil.copytree(album, album.with_name("other"))
+    bundle(box.folder / "model.zip", tshirts(1))
+    first, second = steps()
+    assert first.endswith("model.zip --out site.hemlight")
+    assert second.endswith(f"{album.name} --out site.hemlight")
+    shutil.copy(box.folder / "model.zip", "site.hemlight")
+    assert ["--model" in step for step in steps()] == [False, False]
+
+
+def test_records_that_a_salvage_lost_stay_on_the_workstation(box, pull, tmp_path):
+    def counts():
+        copied(box)
+        paths = sorted((tmp_path / pull()["folder"]).glob("records*.db"))
+        with contextlib.ExitStack() as stack:
+            held = [stack.enter_context(contextlib.closing(sqlite3.connect(one))) for one in paths]
+            return [one.execute("SELECT count(*) FROM inspections").fetchone()[0] for one in held]
+
+    (whole,) = counts()
+    for lost in (1, 2):
+        with contextlib.closing(sqlite3.connect(box.station.folder.records)) as records, records:
+            records.execute("DELETE FROM inspections WHERE number = ?", [lost])
+        box.station.shift.records.remember("salvaged", str(lost))
+        assert counts() == [whole, whole - lost]

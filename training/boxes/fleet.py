@@ -36,7 +36,7 @@ def chosen_boxes(workstation: Workstation, names: Sequence[str], every: bool) ->
     if not boxes:
         raise HemlightError("no box has been paired: run `hemlight pair USER@BOX` first")
     if bool(names) == every:
-        raise HemlightError(f"name some of {', '.join(boxes)}, or give --all")
+        raise HemlightError(f"name the boxes, or give --all; these are paired: {', '.join(boxes)}")
     if unknown := [name for name in names if name.lower() not in boxes]:
         raise HemlightError(f"{unknown[0]} has not been paired; these have: {', '.join(boxes)}")
     return {name: boxes[name] for name in map(str.lower, names or boxes)}

@@ -63,7 +63,9 @@ def session(box: Box, key_file: Path, verb: Verb, content: bytes) -> Iterator[IO
     with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as complaints:
         request.write(content)
         request.seek(0)
-        with subprocess.Popen(command, 2**16, None, request, subprocess.PIPE, complaints) as ssh:
+        with subprocess.Popen(
+            command, bufsize=2**16, stdin=request, stdout=subprocess.PIPE, stderr=complaints
+        ) as ssh:
             assert ssh.stdout
             try:
                 yield ssh.stdout

@@ -89,18 +89,25 @@ class Mirror:
         elif _TAPES.fullmatch(name):
             self._tapes[path.parent][name] = parse_document(content, path, Tapes, 1), stamp
         else:
-            if not (_is_in_an_album(name) and path.exists()):
+            # Stamps change when a box's data is moved to another card, and pictures do not.
+            if not (_is_in_an_album(name) and (path.exists() or name in self._stamps)):
                 write_file(path, content)
                 self.new_pages.update([page[1]] if (page := _PAGE.fullmatch(name)) else [])
             self._note({name: stamp})
 
     def _enter_tapes(self) -> None:
+        """Values are entered once, so that a correction in the sheet stands."""
         for album, arrived in self._tapes.items():
-            photos = {(self._folder.root / name).with_suffix(".jpg"): name for name in arrived}
-            tapes = {one: arrived[name][0].tapes_mm for one, name in photos.items() if one.exists()}
+            tapes, notes = {}, {}
+            for name, (taped, stamp) in arrived.items():
+                photo = (self._folder.root / name).with_suffix(".jpg")
+                key, values = f"{name} values", json.dumps(taped.tapes_mm)
+                if photo.exists() and self._stamps.get(key) != values:
+                    tapes[photo] = taped.tapes_mm
+                notes |= {name: stamp, key: values}
             if tapes:
                 _add_to_sheet(album, tapes)
-            self._note({name: stamp for name, (_, stamp) in arrived.items()})
+            self._note(notes)
 
     def _finish(self, contents: Contents) -> None:
         for name in self._stamps.keys() - set(contents.in_service):
@@ -122,7 +129,9 @@ class Mirror:
                     raise HemlightError(f"{records} changed during the pull: run it again")
                 file.write(block)
         if records.exists() and (last := _lost_from(joined, records)):
-            records.replace(records.with_stem(f"records-to-{last}"))
+            aside = records.with_stem(f"records-to-{last}")
+            if not aside.exists():  # or that is an earlier copy, which has lost less
+                records.replace(aside)
         joined.replace(records)
         shutil.rmtree(self._blocks)
 
@@ -159,7 +168,7 @@ def _content(parcel: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
 
 
 def _lost_from(new: Path, old: Path) -> str | None:
-    """The old copy's last inspection, if the box has since begun its records again."""
+    """The old copy's last inspection, if the box has since salvaged its records, or lost them."""
     with (
         contextlib.suppress(HemlightError),
         contextlib.closing(Records(old, read_only=True)) as was,
@@ -169,7 +178,8 @@ def _lost_from(new: Path, old: Path) -> str | None:
                 contextlib.suppress(HemlightError),
                 contextlib.closing(Records(new, read_only=True)) as now,
             ):
-                if now.inspection(last.number).at == last.at:
+                is_the_same_file = now.recall("salvaged") == was.recall("salvaged")
+                if is_the_same_file and now.inspection(last.number).at == last.at:
                     return None
             return f"{last.number}-{last.at[:10]}"
     return None

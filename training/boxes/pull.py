@@ -1,6 +1,7 @@
 """`hemlight pull`: fetch boxes' albums, records, styles and models. Run it again to resume."""
 
 import argparse
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import msgspec
 
 from hemlight.cli.output import Status
 from hemlight.errors import HemlightError
+from hemlight.garment import model as garment
+from hemlight.model.bundle import read_sections
+from hemlight.smoothness import model as smoothness
 from hemlight.station.albums import LIGHT_FILE
 from hemlight.station.site import Folder
 from hemlight.training.boxes.fleet import Report, add_fleet_options, chosen_boxes, visit
@@ -16,6 +20,8 @@ from hemlight.training.boxes.mirror import CutOffError, Mirror
 from hemlight.training.boxes.stick import parcels_on
 from hemlight.training.boxes.workstation import Box, Workstation
 from hemlight.training.garment.dataset import TYPE_FILE
+
+_SITE = Path("site.hemlight")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,16 +79,24 @@ def _unpack_from_stick(path: Path, mirror: Mirror) -> None:
 
 
 def _next_steps(folder: Folder, albums: dict[Path, int]) -> Iterator[str]:
+    """All train into one bundle, since a push of one for each would undo the last.
+
+    The box's own model is named only until that bundle has one, which it would then replace.
+    """
+    in_site: set[str] = set()
+    with contextlib.suppress(HemlightError):
+        in_site.update(read_sections(_SITE))
     for album, count in albums.items():
         is_cloth = (album / LIGHT_FILE).exists()
-        model = folder.smoothness_model if is_cloth else folder.garment_model
-        is_taped = (album / TYPE_FILE).exists() or (is_cloth and any(album.glob("SA-*")))
-        step = f"hemlight {'train' if is_taped else 'label'} {_quoted(album)}"
-        if model.exists() and (is_taped or not is_cloth):
-            step += f" --model {_quoted(model)}"
-        if is_taped:
-            step += f" --out {album.name}.hemlight"
-        yield f"{count} new: {step}"
+        section = smoothness.SECTION if is_cloth else garment.SECTION
+        model = folder.model_files[section]
+        option = f" --model {_quoted(model)}" if model.exists() else ""
+        if (album / TYPE_FILE).exists() or (is_cloth and any(album.glob("SA-*"))):
+            step = f"train {_quoted(album)}{'' if section in in_site else option} --out {_SITE}"
+            in_site.add(section)
+        else:
+            step = f"label {_quoted(album)}{'' if is_cloth else option}"
+        yield f"{count} new: hemlight {step}"
 
 
 def _quoted(path: Path) -> str:

@@ -16,10 +16,6 @@ from hemlight.training.boxes.status import details
 from hemlight.training.boxes.stick import put_on_stick
 from hemlight.training.boxes.workstation import Box, Workstation
 
-_STATUS = {"in_service": Status.OK, "went_back": Status.OK} | dict.fromkeys(
-    UNDER_WAY, Status.RECHECK
-)
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = (
@@ -35,8 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Status:
     workstation, names = Workstation(), list(arguments.words)
-    if not (arguments.back or names):
-        raise HemlightError("name the bundle to push")
+    if not (arguments.back or (names and Path(names[0]).is_file())):
+        cause = f"{names[0]} is not a file: " if names else ""
+        raise HemlightError(f"{cause}name the bundle to push, and then the boxes")
     bundle = None if arguments.back else Path(names.pop(0))
     if bundle and arguments.usb:
         if names or arguments.all:
@@ -56,18 +53,14 @@ def run(arguments: argparse.Namespace) -> Status:
         answer = ask(box, workstation.key_file, verb, content)
         if (event := answer.event) is None:
             raise HemlightError("it did not say what came of it")
-        fields = msgspec.structs.asdict(answer)
+        outcome = {"outcome": event.outcome, "refusal": event.refusal, "detail": event.detail}
+        fields = outcome | msgspec.structs.asdict(answer)
         del fields["event"]
-        fields = {
-            "outcome": event.outcome,
-            "refusal": event.refusal,
-            "detail": event.detail,
-        } | fields
-        if (status := _STATUS.get(event.outcome, Status.ERROR)) == Status.ERROR:
-            fields["error"] = str(event)
-        return Report(
-            status, [str(event), *(details(answer) if status == Status.OK else ())], fields
-        )
+        if event.outcome in ("in_service", "went_back"):
+            return Report(Status.OK, [str(event), *details(answer)], fields)
+        if event.outcome in UNDER_WAY:
+            return Report(Status.RECHECK, [str(event)], fields)
+        return Report(Status.ERROR, [str(event)], fields | {"error": str(event)})
 
     print("Each box changes over when its table is clear.", file=sys.stderr)
     return visit(boxes, send, arguments.json)

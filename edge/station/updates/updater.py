@@ -195,8 +195,7 @@ class Updater:
         station = self._station
         station.reload("models")
         station.styles.reread()
-        if (choice := station.styles.renewed(station.choice)) != station.choice:
-            station.choose(choice)
+        station.renew_choice()
 
     def _report(self, event: Event) -> None:
         ticket = self._request.ticket if self._request else ""

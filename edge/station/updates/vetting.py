@@ -136,8 +136,7 @@ def _names(models: Models | None) -> set[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(
-        OSError
-    ):  # if memory runs out, let the kernel end this and not the box
+    with contextlib.suppress(OSError):
+        # If memory runs out, let the kernel end this and not the box.
         Path("/proc/self/oom_score_adj").write_text("1000")
     sys.stdout.buffer.write(msgspec.json.encode(vet(msgspec.json.decode(sys.argv[1], type=Case))))
