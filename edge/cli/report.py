@@ -39,11 +39,12 @@ def run(arguments: argparse.Namespace) -> Status:
         if not (inspections := records.of_lot(lot)):
             known = ", ".join(list(lots)[-_LOTS_NAMED:]) or "none"
             raise HemlightError(f'lot "{lot}" has no inspections; the latest lots are: {known}')
-        checks = records.shift_checks()
+        checks, salvaged_to = records.shift_checks(), int(records.recall("salvaged") or 0)
     if kind in _SHEETS:
         content = _SHEETS[kind](inspections)
     else:
-        content = report_page(lot, LotFigures(inspections, checks), lots.get(lot, False)).encode()
+        figures = LotFigures(inspections, checks)
+        content = report_page(lot, figures, lots.get(lot, False), salvaged_to).encode()
     write_file(arguments.out, content)
     print(f'Wrote {arguments.out}: lot "{lot}", {len(inspections)} inspections.')
     return Status.OK

@@ -14,7 +14,7 @@ from hemlight.rig.orders import Move
 from hemlight.rig.wiring import ArmSettings
 
 SLIP_DEGREES = 2.0
-"""How far from its expected place a switch may close."""
+"""How far from its expected place a switch may trip."""
 BACK_OFF_DEGREES = 25.0
 """More than the way from a switch to its hard stop."""
 HOMING_DEGREES_PER_S = 90.0

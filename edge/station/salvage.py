@@ -9,7 +9,7 @@ import msgspec
 
 from hemlight.spec.ruling import Findings, Ruling
 from hemlight.station import host
-from hemlight.station.entries import Overrule, ShiftCheck, Terms, timestamp
+from hemlight.station.entries import Overrule, ShiftCheck, Terms
 from hemlight.station.pictures import last_pictured
 from hemlight.station.records import Records
 from hemlight.station.site import Folder
@@ -38,7 +38,7 @@ def salvage(folder: Folder) -> str:
         count = 0
     with contextlib.closing(Records(draft)) as records:
         records.skip_past(last_pictured(folder.pictures))
-        records.remember("salvaged", timestamp())
+        records.remember("salvaged", str(records.last_number))
         records.remember("check_wanted", "yes")  # the last one may have failed, and been lost
     home = _set_aside(folder.records)
     draft.rename(folder.records)

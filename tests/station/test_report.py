@@ -86,7 +86,7 @@ def report(records, folder, name):
 def test_the_page_stands_alone_and_keeps_text_as_text(records, tmp_path):
     page = report(records, tmp_path, "lot.html").read_text("utf-8")
     assert all(text in page for text in ("85.7%", "Cpk 0.58", "buyer agreed", "&lt;script&gt;"))
-    assert not any(text in page for text in ("<script", "http", "simulated"))
+    assert not any(text in page for text in ("<script", "http", "simulated", "salvaged"))
 
 
 def test_sheets_hold_numbers_as_numbers_and_no_formulas(records, tmp_path):

@@ -73,7 +73,8 @@ def test_only_the_rows_that_were_hit_are_lost(start, database, before, capsys, e
     hit = [found.start() for found in re.finditer(FINDINGS, content)][-8]
     first, count = (hit - hit % PAGE, PAGE) if extent == "page" else (hit, len(FINDINGS))
     overwrite(database, first, count)
-    report = ["report", "--lot=Trial", f"--data={database.parent}", f"--out={database}.csv"]
+    page = database.with_name("lot.html")
+    report = ["report", "--lot=Trial", f"--data={database.parent}", f"--out={page}"]
     assert main(report) == 2
     assert re.search("damaged|malformed", capsys.readouterr().err)
     _, kept = salvaged(start)
@@ -81,6 +82,7 @@ def test_only_the_rows_that_were_hit_are_lost(start, database, before, capsys, e
     assert 0 < len(lost) == len(before) - len(kept)
     assert len(lost) == content[first : first + count].count(FINDINGS)
     assert main(report) == 0
+    assert "may be missing" in page.read_text("utf-8")
 
 
 def test_a_file_that_was_cut_short_keeps_its_earlier_rows(start, database, before):

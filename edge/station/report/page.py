@@ -28,7 +28,8 @@ class Plot:
     bar_width: float = 1 / _BINS
 
 
-def report_page(lot: str, figures: LotFigures, held: bool) -> str:
+def report_page(lot: str, figures: LotFigures, held: bool, salvaged_to: int = 0) -> str:
+    """Inspections up to `salvaged_to` came out of damaged records."""
     templates = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -36,7 +37,14 @@ def report_page(lot: str, figures: LotFigures, held: bool) -> str:
     template = templates.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
     terms = {id(one.terms): one.terms for one in figures.inspections}.values()
     plots = [_plot(series) for series in figures.series]
-    return template.render(lot=lot, held=held, figures=figures, all_terms=list(terms), plots=plots)
+    return template.render(
+        lot=lot,
+        held=held,
+        figures=figures,
+        all_terms=list(terms),
+        salvaged_to=salvaged_to,
+        plots=plots,
+    )
 
 
 def _plot(series: Series) -> Plot:
