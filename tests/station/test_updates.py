@@ -7,6 +7,7 @@ import itertools
 import os
 import shutil
 import sys
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
@@ -310,6 +311,13 @@ def test_going_back_restores_releases_and_keeps_what_was_changed_since(box, sign
     assert inspected(box)[0] == "green"
     assert not (box.folder / "model.zip").exists()
     assert back(box).outcome == "failed"
+
+
+def test_going_back_outlasts_a_system_that_compresses_otherwise(box, signed, longer, monkeypatch):
+    old = files(box.folder)
+    push(box, signed(longer))
+    monkeypatch.setattr(zlib, "Z_DEFAULT_COMPRESSION", 1)
+    assert (back(box).outcome, files(box.folder).keys()) == ("went_back", old.keys())
 
 
 def test_a_pushed_chart_holds_from_the_next_garment_and_brings_no_release(box, signed, of):

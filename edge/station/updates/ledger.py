@@ -8,7 +8,7 @@ import msgspec
 
 from hemlight.errors import HemlightError
 from hemlight.files import read_file, remove_file, write_file
-from hemlight.model.bundle import MAX_MEGABYTES, pack, unpack
+from hemlight.model.bundle import MAX_MEGABYTES, unpack
 from hemlight.spec.style import FORMAT as STYLE_FORMAT
 from hemlight.spec.style import Style
 from hemlight.station.documents import parse_document, read_document, write_document
@@ -157,11 +157,12 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _gist(path: Path, content: bytes | None = None) -> str | None:
-    """A digest of a bundle's members, or of a style less its release. None if it is not sound."""
+    """A digest of a bundle, or of a style less its release. None if it is not sound."""
     try:
         content = content or read_file(path, MAX_MEGABYTES)
         if path.suffix != ".json":
-            return digest(pack(unpack(content, path.name)))
+            unpack(content, path.name)
+            return digest(content)
         style = parse_document(content, path, Style, STYLE_FORMAT)
     except HemlightError:
         return None
