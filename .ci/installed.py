@@ -37,10 +37,9 @@ for folder, inside in FOLDERS.items():
     missing = [name for name in names if not (package / inside / name).exists()]
     assert not missing, f"the install lacks {missing}"
 
-assert [line["lamp"] in ("green", "red", "amber") for line in lines("demo", "--count", "2")] == [
-    True,
-    True,
-]
+lamps = [line["lamp"] for line in lines("demo", "--count", "2")]
+assert len(lamps) == 2, lamps
+assert set(lamps) <= {"green", "red", "amber"}, lamps
 rng = np.random.default_rng(0)
 write_photo(Path("a.jpg"), photograph(lay_garment("tshirt", rng), rng, plain=True).frame)
 (measured,) = lines("measure", "a.jpg", "--mm-per-px", "1")

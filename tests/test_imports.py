@@ -12,6 +12,8 @@ OUTSIDE_WORLD = ("hemlight.rig", "hemlight.station", "hemlight.cli", "gpiozero",
 FORBIDDEN = {
     "native": ("hemlight",),
     "edge": (*WORKSTATION, "benchmarks", "pickle"),
+    "edge/calibration": (*OUTSIDE_WORLD, "hemlight.simulator"),
+    "edge/model": (*OUTSIDE_WORLD, "hemlight.simulator"),
     "edge/garment": (*OUTSIDE_WORLD, "hemlight.simulator"),
     "edge/smoothness": (*OUTSIDE_WORLD, "hemlight.simulator"),
     "edge/spec": (*OUTSIDE_WORLD, "hemlight.simulator"),

@@ -118,10 +118,8 @@ def test_landmarks_alone_need_no_scale_and_an_empty_photo_is_counted(evaluate, s
     write_photo(folder / "a&lt;0.png", np.full((560, 560, 3), 200, np.uint8))
     found = evaluate(folder, "--folds=2")
     new = found["models"]["New"]
-    assert (new["mean"], new["rechecks"]["no garment is in view, or it is too like the mat"]) == (
-        None,
-        1,
-    )
+    assert new["mean"] is None
+    assert new["rechecks"]["no garment is in view, or it is too like the mat"] == 1
     assert "nothing is known of the lengths" in found["page"]
 
 

@@ -62,11 +62,8 @@ def test_a_few_specimens_score_the_scale_of_the_replicas(evaluate, archive, tmp_
     found = evaluate(folder, SCALE)
     new = found["models"]["New"]
     assert "anchored on the replicas alone" in new["basis"]
-    assert (found["layings"], new["accuracy"]["graded"], sum(new["rechecks"].values())) == (
-        10,
-        9,
-        1,
-    )
+    assert (found["layings"], new["accuracy"]["graded"]) == (10, 9)
+    assert sum(new["rechecks"].values()) == 1
     assert new["accuracy"]["within"][2] == pytest.approx(8 / 9)
     assert found["limits"][0]["wrong_passes"] == 1
     assert found["page"].count('<img src="data:image/jpeg') == 12

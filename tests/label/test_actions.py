@@ -20,8 +20,7 @@ from hemlight.training.garment.examples import Example
 from hemlight.training.garment.real import real_outlines
 from hemlight.training.label import proposals
 from hemlight.training.label.alignment import carry_over
-
-HEM = '[measures]\nhem = { between = ["hem_left", "hem_right"] }\n'
+from tests.label.sheets import HEM
 
 
 def test_landmarks_go_clockwise_in_whatever_order_they_are_clicked(aprons):

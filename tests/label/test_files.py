@@ -1,12 +1,12 @@
 """Saving from the page keeps what people put in their own files."""
 
-import base64
 import json
 
 import openpyxl
 import pytest
 
 from hemlight.training.garment.dataset import read_data_set
+from tests.label.sheets import HEM, sheet
 
 OWN_TYPE = """\
 # Buyer's sheet 14
@@ -25,15 +25,10 @@ across = ["hem_to_tie_left", "hem_to_tie_right"]  # as in the tech pack
 at = ["tie"]
 down_mm = 150
 """
-HEM = '[measures]\nhem = { between = ["hem_left", "hem_right"] }\n'
 
 
 def tapes(aprons):
     return {photo.name: tape for photo, tape in read_data_set(aprons.folder, {}).tapes.items()}
-
-
-def sheet(text):
-    return {"name": "mine.csv", "content": base64.b64encode(text.encode()).decode(), "unit": "cm"}
 
 
 def test_a_type_file_keeps_its_comments(aprons):
@@ -128,11 +123,12 @@ def test_a_photos_name_never_becomes_a_formula(aprons):
 def test_an_import_adds_to_the_sheet_or_changes_nothing(aprons):
     aprons.define(more=HEM).write("tape.csv", "photo,hem (cm),notes\n1,48,ok\n2,49,\n")
     page = aprons.open()
-    assert page.refusal("import_sheet", **sheet("photo,hem (cm)\n1,47\n9,50\n")).startswith(
-        "mine.csv: cell A3 (9) must name one photo"
-    )
-    assert "cannot be a name" in page.refusal("import_sheet", **sheet("photo,=A1 (cm)\n1,47\n"))
-    answer = page.do("import_sheet", **sheet("Photo;HEM (mm);Bib (in)\n1;480;\n2;495;7\n"))
+    unknown, formula = "photo,hem (cm)\n1,47\n9,50\n", "photo,=A1 (cm)\n1,47\n"
+    refusal = page.refusal("import_sheet", unit="cm", **sheet(unknown))
+    assert refusal.startswith("mine.csv: cell A3 (9) must name one photo")
+    assert "cannot be a name" in page.refusal("import_sheet", unit="cm", **sheet(formula))
+    mixed = sheet("Photo;HEM (mm);Bib (in)\n1;480;\n2;495;7\n")
+    answer = page.do("import_sheet", unit="cm", **mixed)
     assert answer["message"] == "Imported 3 values for 2 photos; 1 replaced others."
     assert aprons.read("tape.csv") == "photo,hem (cm),notes,bib (cm)\n1,48,ok,\n2,49.5,,17.78\n"
 

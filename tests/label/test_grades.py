@@ -1,10 +1,6 @@
-import base64
-
 import pytest
 
-
-def sheet(text):
-    return {"name": "grades.csv", "content": base64.b64encode(text.encode()).decode()}
+from tests.label.sheets import sheet
 
 
 def grades(state):
@@ -48,7 +44,7 @@ def test_grades_are_imported(specimens, text):
         ("specimen,grade\ns9,3\n", "cell A2 (s9) must name one specimen"),
         ("specimen,grade\ns2,3\nS2,4\n", "another grade in an earlier row"),
         ("specimen,grade,rating\ns2,3,4\n", "a second column of grades"),
-        ("name,score\ns2,3\n", "grades.csv: no row has the headings"),
+        ("name,score\ns2,3\n", "mine.csv: no row has the headings"),
     ],
 )
 def test_a_doubtful_sheet_moves_nothing(specimens, text, cause):

@@ -10,12 +10,10 @@ from werkzeug.serving import make_server
 
 from hemlight.garment.types import Definition
 from hemlight.training.garment.dataset import read_data_set
+from tests.label.sheets import HEM
 
 PATIENCE_MS = 60_000
-HEM = """[measures]
-hem = { between = ["hem_left", "hem_right"] }
-bib = { between = ["bib_left", "bib_right"] }
-"""
+HEM_AND_BIB = HEM + 'bib = { between = ["bib_left", "bib_right"] }\n'
 
 
 class User:
@@ -126,7 +124,7 @@ def test_a_type_is_defined_on_one_photo_and_proposed_on_the_next(aprons, visit):
 
 
 def test_corrections_and_tape_values_are_saved_at_once_and_can_be_undone(aprons, visit):
-    user = visit(aprons.define(1, more=HEM).open())
+    user = visit(aprons.define(1, more=HEM_AND_BIB).open())
 
     def saved():
         return read_data_set(aprons.folder, {})
