@@ -4,6 +4,8 @@ import os
 import threading
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -65,6 +67,15 @@ def test_a_guard_that_flickers_as_the_arm_should_start_spoils_the_sweep(rig, wor
     time.exchange = flickering
     with pytest.raises(GuardError):
         rig.test_lights()
+
+
+def test_no_frames_noise_is_anothers_shifted_which_would_look_like_moved_cloth(rig):
+    frames = []
+    for _ in range(4):
+        with rig.frame() as frame:
+            frames.append(frame.pixels[200:712, 500:1012, 1].astype(np.float32))
+    _, likeness = cv2.phaseCorrelate(frames[0] - frames[1], frames[2] - frames[3])
+    assert likeness < 0.08
 
 
 def test_a_mode_that_the_sensor_lacks_is_refused(settings, library):

@@ -73,8 +73,11 @@ class Renderer:
         world, pixels = self._world, self.buffers.pixels(slot)
         height, width = pixels.shape[:2]
         scene = msgspec.json.encode(world.scene)  # as a key
-        self._exposures += 1  # so that no two frames in a row, or near it, have the same noise
-        noise = self._noise[self._rng.integers(256) :, self._exposures % 64 :][:height, :width]
+        # Each frame wraps the noise at another width. Merely shifted, it would look like motion.
+        self._exposures += 1
+        first, wrap = self._rng.integers(256 * width), width + self._exposures % 64
+        noise = self._noise.reshape(-1, 3)[first : first + height * wrap]
+        noise = noise.reshape(height, wrap, 3)[:, :width]
         for rows, at in ((np.s_[: height // 2], start), (np.s_[height // 2 :], end)):
             top, angle = world.lighting_at(at)
             raking = None if angle < 0 or world.strip_dead else round(angle) % 360
