@@ -98,7 +98,7 @@ class Mirror:
     def _enter_tapes(self) -> None:
         """Values are entered once, so that a correction in the sheet stands."""
         for album, arrived in self._tapes.items():
-            tapes, notes = {}, {}
+            tapes, notes = {}, dict[str, str]()
             for name, (taped, stamp) in arrived.items():
                 photo = (self._folder.root / name).with_suffix(".jpg")
                 key, values = f"{name} values", json.dumps(taped.tapes_mm)
