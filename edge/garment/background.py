@@ -9,8 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hemlight.arrays import Image
+from hemlight.arrays import Floats, Image
 from hemlight.errors import HemlightError
+from hemlight.garment.masks import SQUARE
 from hemlight.native.bare import find_bare, table_colours
 from hemlight.native.colours import classify, find_odd, sample
 from hemlight.native.thumbnails import paint_out, shrink
@@ -19,7 +20,7 @@ LEAST_SIDE_PX, MOST_ASPECT = 64, 20
 THUMBNAIL_PIXELS = 130_000
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _PAIR = np.ones((1, 2), np.uint8)
-_SQUARE, _WIDE_SQUARE = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
+_WIDE_SQUARE = np.ones((5, 5), np.uint8)
 
 
 class Thumbnail(NamedTuple):
@@ -31,14 +32,25 @@ class Thumbnail(NamedTuple):
     """The frame's pixels along each side of one of its own."""
 
 
+class Survey(NamedTuple):
+    """What a thumbnail shows of the table."""
+
+    mat: Floats
+    """Its usual colour."""
+    bare: Image
+    """Which of the cells nothing covers."""
+    ground: Floats
+    """Its colour in each square of four cells, under the garment too."""
+
+
 class EmptyTable:
     """A picture of the table with no garment, studied once for all the frames that follow."""
 
     def __init__(self, frame: Image) -> None:
         check_picture(frame)
         self.size = frame.shape[:2]
-        self._picture, cells, _ = thumbnail(packed(frame))
-        field = table_colours(cells, find_bare(cells)[1]).astype(np.uint8)
+        small = thumbnail(packed(frame))
+        self._picture, field = small.picture, survey_table(small).ground.astype(np.uint8)
         field[..., 3] = 0
         self._plain = cv2.resize(field, self._picture.shape[1::-1])
         marked = (cv2.absdiff(self._picture, self._plain).max(axis=2) > 14).view(np.uint8)
@@ -74,14 +86,18 @@ def thumbnail(frame: Image) -> Thumbnail:
     return Thumbnail(*shrink(frame, step), step)
 
 
-def clothness(small: Thumbnail) -> Image:
-    """For each pixel of a thumbnail, the chance that it is not the table, from 0 to 255."""
+def survey_table(small: Thumbnail) -> Survey:
     mat, bare = find_bare(small.cells)
-    ground = table_colours(small.cells, bare)
+    return Survey(mat, bare, table_colours(small.cells, bare))
+
+
+def clothness(small: Thumbnail, survey: Survey) -> Image:
+    """For each pixel of a thumbnail, the chance that it is not the table, from 0 to 255."""
+    mat, bare, ground = survey
     samples = sample(small.picture, ground, mat)
     odd, tint_spread = find_odd(samples, bare, mat)
-    core = cv2.erode(cv2.erode(cv2.dilate(odd, _CROSS), _CROSS), _SQUARE)
+    core = cv2.erode(cv2.erode(cv2.dilate(odd, _CROSS), _CROSS), SQUARE)
     cloth, table = core & odd, (cv2.dilate(core, _WIDE_SQUARE) & odd) ^ 1
-    clear = cv2.erode(bare, _SQUARE)
+    clear = cv2.erode(bare, SQUARE)
     chance = classify(small.picture, ground, mat, samples, cloth, table, clear, tint_spread)
     return cv2.blur(chance, (3, 3))

@@ -7,6 +7,7 @@ import numpy as np
 
 from hemlight.arrays import Image, Ints
 
+SQUARE = np.ones((3, 3), np.uint8)
 _SPECK_PIXELS = 8
 
 

@@ -8,11 +8,19 @@ import numpy as np
 
 from hemlight.arrays import Image, Ints, Points
 from hemlight.errors import HemlightError
-from hemlight.garment.background import EmptyTable, clothness, packed, thumbnail
-from hemlight.garment.masks import on_border
+from hemlight.garment.background import (
+    EmptyTable,
+    Thumbnail,
+    clothness,
+    packed,
+    survey_table,
+    thumbnail,
+)
+from hemlight.garment.masks import SQUARE, filled, on_border
 from hemlight.garment.patterns import Pattern, find_pattern
 from hemlight.garment.prints import close_prints
 from hemlight.garment.shadows import shadows_in
+from hemlight.garment.trims import trims_of
 from hemlight.native.blemishes import bridge_prints, without_strays
 from hemlight.native.curves import resample
 from hemlight.native.edges import enlarged, find_edges
@@ -24,7 +32,6 @@ SMALLEST_OF_LARGEST = 0.15
 _FAINTEST_STEP, _CLEAR_STEP = 9, 32
 _MOST_POINTS, _INWARD_SAMPLES = 900, 14
 _MOST_FADING = 0.015
-_SQUARE = np.ones((3, 3), np.uint8)
 
 
 class Outline(NamedTuple):
@@ -53,19 +60,42 @@ def find_outlines(frame: Image, empty_table: EmptyTable | Image | None = None) -
         if table.size != frame.shape[:2]:
             raise HemlightError("the picture of the empty table is not the size of the photo")
         table.paint_out(small)
-    chance = clothness(small)
+    survey = survey_table(small)
+    chance = clothness(small, survey)
     mask = _mask(chance)
     contours, is_cut_up = close_prints(mask, small.picture)
-    if is_cut_up and (pattern := find_pattern(frame, small, mask)):
+    if is_cut_up and (pattern := find_pattern(frame, small, survey, mask)):
         return [
             _patterned(one, frame, pattern) for one in _largest(pattern.contours, pattern.cloth)
         ]
     outlines = [_plain(one, frame, chance, small.step) for one in _largest(contours, chance)]
-    if not outlines or outlines[0].fading <= _MOST_FADING:
-        return outlines
-    chance &= ~shadows_in(_likely(chance), small.picture)
+    for deep in (False, True):
+        if not outlines or outlines[0].fading <= _MOST_FADING:
+            break
+        lit = chance & ~shadows_in(_likely(chance), small.picture, deep=deep)
+        again = _traced(lit, frame, small)
+        # What passes for a deep shadow may be cloth, so it must leave a plainly better edge.
+        if not deep or (again and _is_cleaner(again[0], outlines[0])):
+            outlines, chance = again, lit
+    if trims := [trim for one in outlines for trim in trims_of(one.points, frame, small, survey)]:
+        return _traced(_sewn_on(filled(trims, chance.shape), chance), frame, small)
+    return outlines
+
+
+def _sewn_on(trims: Image, chance: Image) -> Image:
+    """The blend of two colours along a seam is like neither, and must be filled in."""
+    closed = cv2.morphologyEx(cv2.max(trims, chance), cv2.MORPH_CLOSE, SQUARE, iterations=2)
+    return cv2.max(chance, closed & cv2.dilate(trims, SQUARE, iterations=4))
+
+
+def _traced(chance: Image, frame: Image, small: Thumbnail) -> list[Outline]:
     contours, _ = close_prints(_mask(chance), small.picture)
     return [_plain(one, frame, chance, small.step) for one in _largest(contours, chance)]
+
+
+def _is_cleaner(one: Outline, other: Outline) -> bool:
+    own, others = (cv2.arcLength(each.points.astype(np.float32), True) for each in (one, other))
+    return one.fading < 0.6 * other.fading and own < 1.05 * others
 
 
 def _likely(chance: Image) -> Image:
@@ -73,7 +103,7 @@ def _likely(chance: Image) -> Image:
 
 
 def _mask(chance: Image) -> Image:
-    return cv2.morphologyEx(_likely(chance), cv2.MORPH_OPEN, _SQUARE)
+    return cv2.morphologyEx(_likely(chance), cv2.MORPH_OPEN, SQUARE)
 
 
 def _largest(contours: list[Ints], picture: Image) -> list[Ints]:

@@ -10,15 +10,13 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Ints
-from hemlight.garment.background import Thumbnail
-from hemlight.garment.masks import closed_by_disc, filled, pieces_and_holes, without_dents
+from hemlight.garment.background import Survey, Thumbnail
+from hemlight.garment.masks import SQUARE, closed_by_disc, filled, pieces_and_holes, without_dents
 from hemlight.garment.prints import WIDEST_STRIPE
 from hemlight.garment.shadows import quantile, shadows_in
-from hemlight.native.bare import find_bare, table_colours
 from hemlight.native.colours import oddness
 from hemlight.native.thumbnails import shrink
 
-_SQUARE = np.ones((3, 3), np.uint8)
 _MARGIN = 16
 _FEWEST_SPOTS = 12
 _NARROWEST_PANEL = 7
@@ -35,10 +33,10 @@ class Pattern(NamedTuple):
     is_striped: bool
 
 
-def find_pattern(frame: Image, small: Thumbnail, mask: Image) -> Pattern | None:
+def find_pattern(frame: Image, small: Thumbnail, survey: Survey, mask: Image) -> Pattern | None:
     """The silhouettes, if the largest has such marks all over it. `mask` is the thumbnail's."""
     close_up = _CloseUp(frame, small, mask)
-    cloth = close_up.cloth()
+    cloth = close_up.cloth(survey)
     pieces, holes = pieces_and_holes(cloth)
     widest = WIDEST_STRIPE * float(np.hypot(*close_up.shape))
     if not pieces or not (width := _width_of_marks(cloth, pieces, len(holes), widest)):
@@ -52,7 +50,7 @@ def find_pattern(frame: Image, small: Thumbnail, mask: Image) -> Pattern | None:
     if not _is_all_over(cloth, close_up.seen, whole, width * is_striped):
         return None
     if not is_striped:
-        pieces = pieces_and_holes(cv2.morphologyEx(cloth, cv2.MORPH_OPEN, _SQUARE))[0]
+        pieces = pieces_and_holes(cv2.morphologyEx(cloth, cv2.MORPH_OPEN, SQUARE))[0]
         contours = [without_dents(piece, radius) for piece in pieces]
     everywhere = np.zeros(close_up.shape, np.uint8)
     everywhere[close_up.box] = cloth
@@ -76,12 +74,11 @@ class _CloseUp:
         self.seen = self._flags(mask)
         """What the thumbnail took for cloth."""
 
-    def cloth(self) -> Image:
-        cells = self._small.cells
-        ground = cv2.convertScaleAbs(table_colours(cells, find_bare(cells)[1]))
+    def cloth(self, survey: Survey) -> Image:
+        ground = cv2.convertScaleAbs(survey.ground)
         odd = oddness(self._picture, self._enlarged(ground, 8 * self._zoom), 0.7)
         usual = quantile(odd, self.seen, 0.55)
-        near = self._flags(cv2.dilate(self._mask, _SQUARE, iterations=12))
+        near = self._flags(cv2.dilate(self._mask, SQUARE, iterations=12))
         plain = near * (odd > usual // 2)
         # A band or a panel may be far fainter than the rest of the cloth.
         square = np.ones((int(_NARROWEST_PANEL * self._zoom) | 1,) * 2, np.uint8)
@@ -104,7 +101,7 @@ class _CloseUp:
 def _width_of_marks(cloth: Image, pieces: list[Ints], holes: int, widest: float) -> float:
     """The gap between two legs looks like one more mark, so the enclosed ones count for most."""
     to_cloth = cv2.distanceTransform(~cloth, cv2.DIST_L2, 5)
-    middles = cv2.dilate(to_cloth, _SQUARE) < to_cloth + 0.3
+    middles = cv2.dilate(to_cloth, SQUARE) < to_cloth + 0.3
     middles &= (cloth == 0) & (to_cloth < widest / 2)
     radii, enclosed = to_cloth[middles], to_cloth[middles & (filled(pieces, cloth.shape) > 0)]
     if len(radii) <= 20:
@@ -116,7 +113,7 @@ def _width_of_marks(cloth: Image, pieces: list[Ints], holes: int, widest: float)
 
 def _is_all_over(cloth: Image, seen: Image, whole: Image, stripe: float) -> bool:
     """Whether the marks are a pattern, and not a print on the chest or specks on a rough table."""
-    marks = cv2.subtract(cv2.erode(whole, _SQUARE), cloth)
+    marks = cv2.subtract(cv2.erode(whole, SQUARE), cloth)
     area, marked, agreed = map(cv2.countNonZero, (whole, marks, cv2.subtract(marks, seen)))
     if not (0.15 if stripe else 0.025) < marked / area < 0.55 or agreed < marked / 4:
         return False

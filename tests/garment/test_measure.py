@@ -153,6 +153,40 @@ def test_a_shadow_beside_it_is_not_cloth(table):
         assert result.measures[name].value_mm == pytest.approx(garment.truth_mm[name], abs=3)
 
 
+def test_a_deep_shadow_of_another_hue_is_not_cloth(table):
+    garment, white = table.garment("skirt"), (240, 245, 245)
+    cast = shapely.affinity.translate(garment.cloth, 0, 45)
+    shadow = cv2.GaussianBlur(table.put(table.empty(white), cast, (40, 150, 190)), (0, 0), 8)
+    assert_true_to(garment, measure(table, table.put(shadow, garment.cloth, (70, 35, 25)), "skirt"))
+
+
+@pytest.mark.parametrize(
+    ("cloth", "cuff", "mat", "width_mm"),
+    [
+        ((75, 90, 60), (185, 185, 175), (238, 232, 228), 45),  # the colour of a shadow
+        ((110, 175, 165), (0, 0, 0), (55, 50, 52), 25),  # blends with the cloth into the mat's
+        ((20, 20, 20), (245, 245, 245), (128, 128, 128), 20),
+    ],
+)
+def test_cuffs_of_another_colour_are_part_of_the_sleeves(table, cloth, cuff, mat, width_mm):
+    garment = table.garment(degrees=20)
+    paint = table.empty(cloth)
+    for first in (2, 8):
+        opening = shapely.affinity.scale(
+            shapely.LineString(garment.landmarks[first:][:2]), 1.2, 1.2
+        )
+        paint = table.put(paint, opening.buffer(width_mm, cap_style="flat"), cuff)
+    photo = cv2.GaussianBlur(table.put(table.empty(mat), garment.cloth, paint), (0, 0), 1.2)
+    assert_true_to(garment, measure(table, photo))
+
+
+def test_the_crisp_shadow_of_a_hard_light_is_no_trim(table):
+    garment = table.garment("skirt")
+    cast = shapely.affinity.translate(garment.cloth, 16, 14)
+    shadow = cv2.GaussianBlur(table.put(table.empty(), cast, (150, 154, 150)), (0, 0), 1)
+    assert_true_to(garment, measure(table, table.put(shadow, garment.cloth), "skirt"))
+
+
 def test_a_gap_that_is_pinched_shut_is_still_followed(table):
     body, sleeve = shapely.box(500, 300, 1000, 1200), shapely.box(1000, 300, 1200, 1300)
     photo = table.put(table.empty(), body | sleeve)
