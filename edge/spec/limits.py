@@ -1,9 +1,11 @@
 """From a table's cells to limits in millimetres, or to the cell that stands in the way."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 
+from hemlight.spec.bare_tolerances import BareTolerances
 from hemlight.spec.chart import Limits
 from hemlight.spec.headings import Role, size_rank
 from hemlight.spec.increments import IncrementReader, Increments
@@ -30,6 +32,7 @@ class LimitReader:
         self._increments = IncrementReader(table, increments)
         self._noted = noted_tolerance(table.notes)
         self.units_met: Counter[Unit] = Counter()
+        self.bare_tolerances = BareTolerances()
 
     def limits(self, entry: Entry) -> dict[str, Limits]:
         """An entry's limits as written, for the sizes that have a value."""
@@ -64,14 +67,21 @@ class LimitReader:
             nominals = _graded(entry, base, nominals[base], units[0])
             sources = dict.fromkeys(nominals, sources[base])
         _check_plausible(entry, nominals)
-        return {size: self._around(entry, mm, *sources[size]) for size, mm in nominals.items()}
+        return {
+            size: self._around(entry, mm, nominals.values(), *sources[size])
+            for size, mm in nominals.items()
+        }
 
-    def _around(self, entry: Entry, nominal_mm: float, value: Field, unit: Unit) -> Limits:
+    def _around(
+        self, entry: Entry, nominal_mm: float, sizes_mm: Collection[float], value: Field, unit: Unit
+    ) -> Limits:
+        def own_unit(amount: Amount, field: Field) -> Unit | None:
+            return amount.unit or self._units.of_tolerance(entry, field, unit)
+
         def in_mm(amount: Amount, field: Field) -> float:
             if amount.percent:
                 return nominal_mm * amount.magnitude / 100
-            its_unit = amount.unit or self._units.of_tolerance(entry, field, unit)
-            return amount.magnitude * MM_PER_UNIT[its_unit]
+            return amount.magnitude * MM_PER_UNIT[own_unit(amount, field) or unit]
 
         least, most = entry.fields.get(Role.MINIMUM), entry.fields.get(Role.MAXIMUM)
         if least and most:
@@ -85,8 +95,10 @@ class LimitReader:
             raise half.cell.error("is a limit one way only: give both a minimum and a maximum")
         under, over = allowances(entry, value, self._noted)
         for amount, field in (under, over):
-            if in_mm(amount, field) > nominal_mm / 2:
-                raise field.cell.error("is a tolerance of more than half the value")
+            if (allowed_mm := in_mm(amount, field)) > nominal_mm / 2:
+                raise field.cell.error("is a tolerance of more than half the value: check its unit")
+            if not (unit == "mm" or amount.percent or own_unit(amount, field)):
+                self.bare_tolerances.weigh(entry.name.cell, field.cell, allowed_mm, sizes_mm)
         return Limits(nominal_mm, nominal_mm - in_mm(*under), nominal_mm + in_mm(*over))
 
 

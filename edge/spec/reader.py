@@ -51,6 +51,7 @@ def read_chart(
             raise table.fault
         reader = LimitReader(table, unit, increments)
         rows = decided(_rows(table, reader, names, measures), measures, mapped, waived)
+        reader.bare_tolerances.check()
         spoken = max(reader.units_met, key=reader.units_met.__getitem__, default=unit or "mm")
         return Chart(rows, spoken, measures)
     except HemlightError as error:

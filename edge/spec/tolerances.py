@@ -33,11 +33,14 @@ def noted_tolerance(notes: Sequence[str]) -> tuple[Amount, ...]:
     """
     found = {
         _noted(sentence)
-        for note in notes
-        for sentence in re.split(r";|[.,] ", note.lower())
+        for sentence in sentences(notes)
         if says_tolerance(sentence) and re.search(r"\d", sentence)
     }
     return found.pop() if len(found) == 1 else ()
+
+
+def sentences(notes: Sequence[str]) -> list[str]:
+    return [sentence for note in notes for sentence in re.split(r";|[.,] ", note.lower())]
 
 
 def _noted(sentence: str) -> tuple[Amount, ...]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from hemlight.errors import HemlightError
-from hemlight.spec.headings import TOLERANCES, Role
+from hemlight.spec.headings import TOLERANCES, Role, says_tolerance
 from hemlight.spec.layout import Entry, Field, Table
 from hemlight.spec.lengths import Unit, amounts, units_named
+from hemlight.spec.tolerances import sentences
 
 _MOST_CENTIMETRES = 160
 _ADVICE = "give --unit mm, cm or in"
@@ -22,6 +23,7 @@ class Units:
             or _named(field.heading for field in values)
             or _shared_with_tolerances(table, values)
         )
+        self._of_tolerances = _named(filter(says_tolerance, sentences(table.notes)))
 
     def of_value(self, entry: Entry, field: Field, own: Unit | None) -> Unit:
         if own:
@@ -46,14 +48,18 @@ class Units:
             raise field.cell.error(f"has no unit, and the chart names none: {_ADVICE}")
         return min(named)
 
-    def of_tolerance(self, entry: Entry, field: Field, of_value: Unit) -> Unit:
-        named = units_named(field.heading)
-        if len(named) == 1 and _of_line(entry) not in (set(), named):
+    def of_tolerance(self, entry: Entry, field: Field, of_value: Unit) -> Unit | None:
+        """The unit that its heading, or a note on tolerances, gives it."""
+        of_column = units_named(field.heading)
+        if len(named := of_column or self._of_tolerances) != 1:
+            return None
+        # A note that would widen it, or mix inches in, may be about another block of the sheet.
+        if _of_line(entry) not in (set(), named) or not (of_column or named <= {"mm", of_value}):
             raise HemlightError(
-                f"cell {field.cell.address} is in {_listed(named)} by its column and in "
+                f"cell {field.cell.address} is in {_listed(named)} as a tolerance and in "
                 f"{of_value} by its line: write the unit in the cell"
             )
-        return min(named) if len(named) == 1 else of_value
+        return min(named)
 
 
 def _shared_with_tolerances(table: Table, values: Iterable[Field]) -> set[Unit]:

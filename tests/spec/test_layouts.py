@@ -23,6 +23,9 @@ LAYOUTS = {
     "unit column": "POM,Unit,Tol,S,M,L|Chest,cm,1,50,52,54|Length,mm,10,700,720,740",
     "unit in the cells": "POM,Tol,S,M,L|Chest,1cm,50 cm,52 cm,54 cm|Length,10 mm,70cm,72cm,74cm",
     "tolerance in its own unit": "In cm|POM,Tol (mm),S,M,L|Chest,10,50,52,54|Length,10,70,72,74",
+    "the tolerances' unit in a note": (
+        f"{HEAD}Chest,10,50,52,54|Length,10,70,72,74|Measurements in cm; tolerances in mm"
+    ),
     "a title that says in": f"Made in Peru; fabric 60 inch wide; seams 10 mm|{HEAD}{ROWS}",
     "a title block": (
         "Style,1042,Description,Tee|Size range,S,M,L|Base size,M|Season,2027,Qty,500|"
@@ -137,6 +140,43 @@ def test_tolerances(read, tolerance, under, over):
     assert (limits.low_mm, limits.high_mm) == pytest.approx(
         ((20 - under) * 25.4, (20 + over) * 25.4)
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{HEAD}Chest,10,50,52,54|Length,10,70,72,74",
+        f"{HEAD}Chest,5,50,52,54|Length,5,70,72,74|Neck,3,18,18,18",
+        f"{HEAD}Chest,1,50,52,54|Length,10,70,72,74|Hem,1,50,52,54",
+        f"{HEAD}Chest,3,50,52,54|Pocket,5,12,12,12|Cuff height,4,6,6,6",
+        "POM (cm),Tol,M|Length,8,104",
+        "POM (cm),Tol +,Tol -,M|Chest,10,5,52",
+        "POM (in),Tol,S,M,L|Chest,5,19,20,21",
+        "POM (cm),S,M,L|Chest,50±10,52±10,54±10",
+        f"POM (cm),S,M,L|{BARE}|Tolerance ±10",
+        "Size,Chest (cm),Length (cm)|S,50,70|M,52,72|Tolerance,5,5",
+    ],
+)
+def test_bare_tolerances_that_look_like_millimetres_are_refused(read, text):
+    with pytest.raises(HemlightError, match=r"could be in mm: .* Tolerance \(mm\)"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "high_mm"),
+    [
+        ("POM (cm),Tol (cm),S,M,L|Chest,10,50,52,54", 620),
+        (f"{HEAD}Chest,10 cm,50,52,54", 620),
+        (f"{HEAD}Chest,10,50,52,54|Tolerances are in cm", 620),
+        ("POM (mm),Tol,S,M,L|Chest,100,500,520,540", 620),
+        ("POM (cm),Tol,M|Chest,5,52", 570),
+        (f"{HEAD}Chest,4,48,52,56", 560),
+        (f"{HEAD}Chest,1,50,52,54|Length,4,71,72,73|Hem,1,50,52,54", 530),
+        (f"{HEAD}Chest,1,50,52,54|Length,1,70,72,74|Drawcord,20,120,120,120", 530),
+    ],
+)
+def test_a_wide_tolerance_holds_if_it_is_labelled_or_fits_the_chart(read, text, high_mm):
+    assert read(text).sizes["M"]["chest"].high_mm == high_mm
 
 
 def test_unequal_tolerances_follow_their_headings(read):
@@ -273,6 +313,7 @@ def test_a_note_on_another_tolerance_is_not_the_charts(read, note):
         (f"Half measurements|{HEAD}Chest girth,1,50,52,54", "A3 .* flat or a circumference"),
         ("POM (cm),How,Tol,M|Hem,Straight and not around the curve,1,52", "A2 .* flat or a"),
         ("POM (cm),How,Tol,M|Cuff girth,Half an inch in,1,20", "A2 .* flat or a"),
+        (f"Tolerances in inches|{HEAD}{ROWS}", "B3 is in in as a tolerance and in cm"),
         (f"{HEAD}Chest,0.03,50,52,54", "B2 .* a share or a percentage"),
         ("POM (cm),Min,Max,S,M|Chest,49,53,50,52", "B2 .* for every size"),
         ("Size,Measure,Min (cm),Tol|M,Chest,51,1", "C2 .* one way only"),
