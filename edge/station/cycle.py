@@ -5,9 +5,9 @@ from hemlight.rig.wiring import Trigger
 from hemlight.station.table import Sight
 
 DISTURBED = 0.04
-"""A change, as a share of the garment, after which a pass is no longer about it."""
+"""A change, as a share of the garment, after which it may be another: its pass goes out."""
 REPLACED = 0.5
-"""One after which no verdict is, and what lies there is another garment."""
+"""One after which any verdict does."""
 GONE_S = 1.0
 """A garment that is to be laid again may be off the table this long, and still be the same one."""
 BLIND_S = 2.0
@@ -42,7 +42,7 @@ class Cycle:
             self.armed |= self._expects_again
             if self.lamp == "pass" or change > REPLACED:
                 self.lamp = "off"
-            if change > REPLACED and not self._expects_again:
+            if not self._expects_again:  # two garments of a style look alike
                 self.first = None
 
     def pedal_waits(self, sight: Sight, pedal_at: float) -> bool:

@@ -80,13 +80,30 @@ def test_a_second_press_is_another_attempt_and_leaves_the_counts(box, shirt):
     assert box.station.state.counts == {"pass": 1}
 
 
-def test_a_garment_that_is_slid_in_is_no_second_attempt_at_the_last(box):
-    assert box.inspect(Scene(Shirt({"length": 90}, dye="navy")))[0] == "red"
-    box.world.lay(Scene(Shirt()))
-    box.worker.wait(0.5)
+def swap(box, scene):
+    """With the table never empty."""
+    for one in (replace(scene, hand=True), scene):
+        box.world.lay(one)
+        box.worker.wait(0.5)
     box.worker.press_pedal()
     box.worker.wait(1)
-    assert [(one.first, one.lamp) for one in lot_of(box)] == [(None, "fail"), (None, "pass")]
+
+
+@pytest.mark.parametrize("dye", ["navy", "white"])
+def test_a_garment_that_is_slid_in_is_no_second_attempt_at_the_last(box, shirt, dye):
+    box.inspect(shirt)
+    swap(box, Scene(Shirt({"length": 60}, dye=dye)))
+    assert [(one.first, one.lamp) for one in lot_of(box)] == [(None, "pass"), (None, "fail")]
+    assert box.station.state.counts == {"pass": 1, "fail": 1}
+
+
+def test_a_garment_that_is_handled_is_the_same_one_only_if_the_worker_says_so(start, shirt):
+    box = start(PEDAL_ONLY, barcode="TEE-L")
+    swap(box, shirt)
+    swap(box, shirt)
+    box.desk.lay_again(second := box.station.state.last.number)
+    swap(box, shirt)
+    assert [one.first for one in lot_of(box)] == [None, None, second]
 
 
 def test_a_garment_laid_again_is_linked_and_the_next_is_not(box, shirt):
