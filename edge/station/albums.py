@@ -109,8 +109,9 @@ class Albums:
                 write_file(home / "type.toml", b"name = " + as_document(name))
             write_file(last, _jpeg(empty))
         number = taped[0] if taped else self._next_in(home)
-        if not (path := home / f"{number:03}.jpg").exists():  # or it is being taped again
-            write_file(path, photo)
+        if (path := home / f"{number:03}.jpg").exists():  # taped again, or older records are back
+            _remove(path)
+        write_file(path, photo)
         if taped:
             write_document(path.with_suffix(".json"), Tapes(taped[1]))
         return number

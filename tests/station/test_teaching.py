@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 import shutil
 import sqlite3
 import tarfile
@@ -147,6 +148,69 @@ def test_a_taped_recheck_joins_the_data_set_and_spares_what_was_edited(box, in_d
     assert data.tapes[album / f"{in_doubt.number:03}.jpg"] == {"chest": 503}
     assert data.tapes[first] == {"chest": 555, "length": 666}
     assert (len(data.photos), second.exists()) == (10, False)
+
+
+def noise(seed):
+    return np.random.default_rng(seed).integers(0, 255, (60, 90, 3), "u1")
+
+
+@pytest.mark.parametrize("restores_albums", [True, False])
+def test_a_number_that_a_restored_box_uses_again_keeps_each_photo_with_its_tape(
+    box, pull, copy, restores_albums
+):
+    view, albums = box.station.view, Albums(box.station.folder.teaching, 100)
+
+    def tape(seed, chest_mm):
+        albums.add_photo("tshirt", noise(seed), view, view.calibration, (900, {"chest": chest_mm}))
+        pull()
+
+    tape(1, 510)
+    if restores_albums:
+        for path in box.folder.glob("teaching/*/900.*"):
+            path.unlink()
+    tape(2, 520)
+    assert len(list(copy.teaching.glob("*/900*.jpg"))) == 2
+    (copy.root / ".pulled").unlink()
+    tape(2, 521)
+    tapes = read_data_set(next(copy.teaching.iterdir()), TYPES).tapes
+    chests = {
+        seed: tape["chest"]
+        for photo, tape in tapes.items()
+        for seed in (1, 2)
+        if photo.match("900*") and np.allclose(read_photo(photo), noise(seed), atol=30)
+    }
+    assert (chests, len(tapes)) == ({1: 510, 2: 521}, 12)
+
+
+def test_a_specimen_that_is_graded_again_moves_unless_it_was_moved_by_hand(box, pull, copy):
+    def graded(seed, grade):
+        lit, albums = {0: noise(seed), 90: noise(9)}, Albums(box.station.folder.teaching, 100)
+        albums.add_specimen("tshirt", lit, np.ones((60, 90), "u1"), box.station.view, (7, grade))
+        pull()
+        return find_specimens(next(copy.teaching.glob("*-cloth-*")))
+
+    graded(1, 3)
+    (specimen,) = graded(1, 4)
+    assert specimen.grade == 4
+    shutil.move(specimen.folder, specimen.folder.parents[1] / "SA-2" / specimen.folder.name)
+    assert [one.grade for one in graded(1, 3)] == [2]
+    first, other = graded(2, 5)  # the same number, as after a backup was restored
+    assert (first.grade, other.grade, first.folder.name != other.folder.name) == (2, 5, True)
+    assert len(list(other.folder.iterdir())) == 3
+
+
+def test_a_copy_that_knows_its_photos_only_by_their_stamps_does_not_double_them(folder, pull, copy):
+    pull()
+    index = copy.root / ".pulled"
+    notes = [
+        note for line in index.read_text().split("\n")[1:] for note in json.loads(line).items()
+    ]
+    index.write_text(json.dumps({name: stamp for name, stamp in notes if " " not in name}))
+    moved, other, *_ = sorted(folder.glob("teaching/*/0*.jpg"))
+    os.utime(moved, (0, 0))
+    other.write_bytes(moved.read_bytes() + b"\0")
+    assert pull().new_pages.total() == 1
+    assert len(list(copy.teaching.glob(f"*/{other.stem}*.jpg"))) == 2
 
 
 def test_only_values_that_are_the_types_own_are_kept(box, shirt, pull, copy):

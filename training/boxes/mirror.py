@@ -6,7 +6,7 @@ import re
 import shutil
 import tarfile
 from collections import Counter, defaultdict
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 import msgspec
@@ -17,6 +17,7 @@ from hemlight.photos import MAX_MEGABYTES
 from hemlight.spec.sheets import WORKBOOK_SUFFIXES
 from hemlight.station.albums import Tapes
 from hemlight.station.documents import parse_document
+from hemlight.station.names import digest
 from hemlight.station.records import Records
 from hemlight.station.site import Folder
 from hemlight.station.updates.messages import BLOCKS, CONTENTS, STAMP, Contents, Holdings, blocks_of
@@ -25,7 +26,9 @@ from hemlight.training.garment.tape_sheet import read_tape_sheet
 from hemlight.training.label.tape_file import TapeFile
 
 _SAFE_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
-_PAGE = re.compile(r"teaching/([^/]+)/(\d+\.jpg|.+/mask\.png)")
+_PAGE = re.compile(r"(?P<page>(?P<album>teaching/[^/]+)/(\d+\.jpg|[^/]+/[^/]+))(/[^/]+)?")
+"""A photo, or a picture in a specimen's folder."""
+_LAST_OF_A_PAGE = ".jpg", "/mask.png"
 _TAPES = re.compile(r"teaching/[^/]+/\d+\.json")
 
 
@@ -38,6 +41,7 @@ class Mirror:
         self._folder = folder
         self._index, self._blocks = folder.root / ".pulled", folder.root / f".{BLOCKS}"
         self._stamps: dict[str, str] = {}
+        """By file's name. Keys with a space hold notes on pages and their tape values."""
         for line in self._index.read_bytes().splitlines() if self._index.exists() else ():
             with contextlib.suppress(ValueError):  # it was being written when a pull was cut off
                 self._stamps |= json.loads(line)
@@ -48,6 +52,8 @@ class Mirror:
                 self._places = {name: file.tell() - len(one) for name, one in blocks_of(file)}
         self.held = self._holdings()
         self._tapes: dict[Path, dict[str, tuple[Tapes, str]]] = defaultdict(dict)
+        self._arriving: dict[str, dict[str, tuple[bytes, str]]] = defaultdict(dict)
+        """The content and stamp of each file of a page that is not yet whole."""
         self.received = 0
         self.new_pages: Counter[str] = Counter()
         """Photos and specimens, by album."""
@@ -56,7 +62,7 @@ class Mirror:
         stamps = {
             name: stamp
             for name, stamp in self._stamps.items()
-            if _is_in_an_album(name) or (self._folder.root / name).exists()
+            if " " not in name and (_is_in_an_album(name) or (self._folder.root / name).exists())
         }
         return Holdings(stamps, {*self._places, *(path.name for path in self._blocks.glob("*"))})
 
@@ -88,20 +94,54 @@ class Mirror:
             return
         elif _TAPES.fullmatch(name):
             self._tapes[path.parent][name] = parse_document(content, path, Tapes, 1), stamp
+        elif found := _PAGE.fullmatch(name):
+            self._arriving[page := found["page"]][name] = content, stamp
+            if name.endswith(_LAST_OF_A_PAGE):
+                self._land_page(found["album"], page, self._arriving.pop(page))
         else:
-            # Stamps change when a box's data is moved to another card, and pictures do not.
             if not (_is_in_an_album(name) and (path.exists() or name in self._stamps)):
                 write_file(path, content)
-                self.new_pages.update([page[1]] if (page := _PAGE.fullmatch(name)) else [])
             self._note({name: stamp})
+
+    def _land_page(self, album: str, page: str, files: dict[str, tuple[bytes, str]]) -> None:
+        """A page is known by its pictures, since neither its stamps nor its name can be trusted.
+
+        A new card changes the stamps, a new grade moves a specimen, and a box that is restored
+        from a backup uses its numbers again.
+        """
+        root, notes, place = self._folder.root, self._stamps, PurePosixPath(page)
+        pictures = digest(b"".join(content for content, _ in files.values()))
+        by_pictures, by_name = f"{album} {pictures}", f"{album} {place.stem}"
+        if earlier := notes.get(by_pictures):
+            place = place.with_name(PurePosixPath(earlier).name)
+            if (root / earlier).exists() and not (root / place).exists():
+                shutil.move(root / earlier, root / place)
+        else:
+            is_taken = by_name in notes or any(self._differs(one, files[one][0]) for one in files)
+            place = place.with_stem(f"{place.stem}-{pictures[:6]}") if is_taken else place
+            for name, (content, _) in files.items():
+                path = root / place / PurePosixPath(name).relative_to(page)
+                if not path.exists() and (is_taken or name not in notes):
+                    write_file(path, content)
+                    self.new_pages.update([Path(album).name] * name.endswith(_LAST_OF_A_PAGE))
+        stamps = {name: stamp for name, (_, stamp) in files.items()}
+        self._note(stamps | dict.fromkeys([by_pictures, by_name], str(place)))
+
+    def _differs(self, name: str, content: bytes) -> bool:
+        """From a file of that name whose pictures are not noted. A stamp begins with a size."""
+        if stamp := self._stamps.get(name):
+            return not stamp.startswith(f"{len(content)} ")
+        return (path := self._folder.root / name).exists() and path.read_bytes() != content
 
     def _enter_tapes(self) -> None:
         """Values are entered once, so that a correction in the sheet stands."""
         for album, arrived in self._tapes.items():
             tapes, notes = {}, dict[str, str]()
             for name, (taped, stamp) in arrived.items():
-                photo = (self._folder.root / name).with_suffix(".jpg")
-                key, values = f"{name} values", json.dumps(taped.tapes_mm)
+                named = PurePosixPath(name)
+                page = PurePosixPath(self._stamps.get(f"{named.parent} {named.stem}", named))
+                photo = self._folder.root / page.with_suffix(".jpg")
+                key, values = f"{page.with_suffix('.json')} values", json.dumps(taped.tapes_mm)
                 if photo.exists() and self._stamps.get(key) != values:
                     tapes[photo] = taped.tapes_mm
                 notes |= {name: stamp, key: values}
