@@ -62,6 +62,7 @@ class Doctor:
             "pedal": (self._pedal, "wire it between its pin and ground, open at rest"),
             "guard": (self._guard, "wire it between its pin and ground, closed when safe"),
             "scanner": (self._scanner, "name it from /dev/input/by-id, and join the input group"),
+            "screen": (self._screen, "correct it, or connect the box to its network"),
             "clock": (self._clock, ""),
         }
         for part, (test, remedy) in tests.items():
@@ -175,6 +176,11 @@ class Doctor:
         finally:
             scanner.close()
         return f"it read {codes[0]!r}; if that is wrong, set it to a US keyboard"
+
+    def _screen(self) -> str:
+        if fault := host.address_fault(address := self._station.settings.screen.host):
+            raise HemlightError(fault)
+        return f"the box has its address, {address}"
 
     def _clock(self) -> str:
         if not host.date_is_trusted():

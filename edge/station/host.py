@@ -1,4 +1,4 @@
-"""What the box asks of the system: a watchdog, word that the date is set, and a lean heap."""
+"""What the box asks of the system: a watchdog, its date and address, and a lean heap."""
 
 import contextlib
 import ctypes
@@ -26,3 +26,13 @@ def keep_heap_lean() -> None:
 
 def date_is_trusted() -> bool:
     return _SYNCHRONISED.exists()
+
+
+def address_fault(address: str) -> str | None:
+    """The screen is served even at an address that the box lacks, since its network may be late."""
+    try:
+        with socket.socket() as probe:
+            probe.bind((address, 0))
+    except OSError:
+        return f"screen.host is {address}, and the box does not have that address"
+    return None

@@ -1,6 +1,7 @@
 """The page in Chromium, and its server against requests that it must refuse."""
 
 import contextlib
+import errno
 import os
 import shutil
 import socket
@@ -21,6 +22,7 @@ from hemlight.simulator.rig.box import PIN
 from hemlight.simulator.rig.line import EIGHT_MEASURES, Line
 from hemlight.simulator.rig.world import Scene, Shirt
 from hemlight.spec.ruling import Findings
+from hemlight.station.doctor import Doctor
 from hemlight.station.drafts import Draft
 from hemlight.station.screen.display import shown_inspection
 from hemlight.station.screen.server import Screen
@@ -320,6 +322,22 @@ def test_the_box_need_not_have_its_address_yet():
     ip_freebind = 15
     with listener("127.0.0.2", 0) as listening:
         assert listening.getsockopt(socket.IPPROTO_IP, ip_freebind)
+
+
+def test_an_address_that_the_box_lacks_is_named_until_it_has_it(start, monkeypatch):
+    def bind(*_):
+        raise OSError(errno.EADDRNOTAVAIL, os.strerror(errno.EADDRNOTAVAIL))
+
+    def complaints():
+        finding = next(one for one in Doctor(box.station, None).findings() if one.part == "screen")
+        return finding.result, Screen(box.station).app.test_client().get("/state").json["warnings"]
+
+    box = start(("port = 0", 'port = 0\nhost = "127.0.0.2"'))
+    with monkeypatch.context() as patches:
+        patches.setattr(socket.socket, "bind", bind)
+        result, (warning,) = complaints()
+    assert (result, "screen.host is 127.0.0.2" in warning) == ("FAILED", True)
+    assert complaints() == ("ok", [])
 
 
 def test_a_translation_replaces_what_it_has(tmp_path):

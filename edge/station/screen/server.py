@@ -10,6 +10,7 @@ import msgspec
 
 from hemlight.errors import HemlightError
 from hemlight.pages import LOOPBACK, as_json, bound_action, guarded_app, request_body, served
+from hemlight.station import host
 from hemlight.station.desk import Desk
 from hemlight.station.entries import Inspection
 from hemlight.station.office import Office
@@ -17,7 +18,7 @@ from hemlight.station.pictures import KINDS, as_jpeg, picture_path, shrunk
 from hemlight.station.screen.display import display, shown_inspection
 from hemlight.station.screen.wording import read_wording
 from hemlight.station.set_up import SetUp
-from hemlight.station.station import Station
+from hemlight.station.station import Station, log
 from hemlight.station.supervisors import Supervisors
 
 MAX_REQUEST_BYTES = 1_000_000
@@ -51,12 +52,17 @@ class Screen:
         with contextlib.ExitStack() as servers:
             if settings.host not in (LOOPBACK, "localhost", "0.0.0.0"):
                 servers.enter_context(served(self.app, settings.port))
+                if fault := host.address_fault(settings.host):
+                    log.warning("%s", fault)
             yield servers.enter_context(served(self.app, settings.port, settings.host))
 
     def _state(self) -> flask.Response:
         station = self._station
         state = station.state
         shown = display(state, self._words)
+        address = station.settings.screen.host
+        if address != LOOPBACK and (fault := host.address_fault(address)):
+            shown["warnings"].append(fault)
         if state.is_stale(station.rig.clock.now()):
             shown["banner"] = {"tone": "busy", "key": "busy", "text": self._words.say("busy")}
         return as_json(shown | {"simulated": station.simulated, "has_pin": self._supervisors.exist})
