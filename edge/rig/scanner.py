@@ -70,7 +70,7 @@ class Scanner:
         threading.Thread(target=self._read, args=(device,), daemon=True).start()
 
     def _read(self, device: int) -> None:
-        with contextlib.suppress(OSError):  # it was unplugged
+        with contextlib.suppress(OSError, struct.error):  # it was unplugged, or is no keyboard
             while not self._closing.is_set():
                 if select.select([device], [], [], _CLOSING_S)[0]:
                     if not (events := os.read(device, 1024 * KEY_EVENT.size)):

@@ -67,6 +67,11 @@ def test_a_scanner_that_is_unplugged_may_have_missed_a_label(scanner, device, tm
     assert next_barcodes(scanner, 1) == [MISSED]
 
 
+def test_a_device_that_sends_no_key_events_does_not_leave_the_last_style_chosen(scanner, device):
+    device.write(b"5012345678900\r")  # as a scanner in serial mode does
+    assert next_barcodes(scanner, 1) == [MISSED]
+
+
 def test_a_scanner_that_was_never_there_gives_nothing(tmp_path):
     scanner = Scanner(str(tmp_path / "absent"))
     assert (scanner.scanned(), scanner.connected) == ([], False)
