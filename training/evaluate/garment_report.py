@@ -37,6 +37,7 @@ from hemlight.training.garment.teach import FEWEST_LABELLED
 
 _MAGENTA = (255, 0, 255)
 _MARGIN = 0.15
+_ROOM_FOR_LABELS = 150  # in thousandths of the photo
 
 
 @dataclass(frozen=True)
@@ -234,7 +235,7 @@ def _overlay(photo: Path, entry: Entry, trials: GarmentTrials) -> str:
         cv2.drawMarker(picture, (x, y), _MAGENTA, cv2.MARKER_TILTED_CROSS, size, width)
     if result.parts:
         points = np.vstack([labelled, *result.parts.values()]) * zoom
-        margin = _MARGIN * np.ptp(points, axis=0).max()
+        margin = max(_MARGIN * np.ptp(points, axis=0).max(), _ROOM_FOR_LABELS * unit)
         left, top = np.maximum(points.min(axis=0) - margin, 0).astype(int)
         right, bottom = (points.max(axis=0) + margin).astype(int)
         picture = picture[top:bottom, left:right]
