@@ -1,5 +1,6 @@
 """Photo files, as the 8-bit BGR pictures that a viewer would display."""
 
+import contextlib
 import io
 import re
 from pathlib import Path
@@ -22,6 +23,7 @@ MAX_MEGABYTES = 300
 _LOST_PIXELS = re.compile(
     r"[Pp]remature end|bad \w+ code|instead of RST|\d\d extraneous bytes before marker 0xd\d"
 )
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError)
 _SIDEWAYS = (5, 6, 7, 8)
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # OpenCV's code for each EXIF orientation
 
@@ -33,12 +35,8 @@ def read_photo(path: Path, behind: str = "white") -> Image:
     """
     too_large = f"{path} has more than the limit of {MAX_MEGAPIXELS} megapixels"
     content = read_file(path, MAX_MEGABYTES)
-    if content[4:8] == b"ftyp":
-        import pi_heif  # takes as long to load as a JPEG takes to decode
-
-        pi_heif.register_heif_opener()
     try:
-        with PIL.Image.open(io.BytesIO(content)) as photo:
+        with _opened(content) as photo:
             if photo.format == "EPS":  # a program, which Pillow would hand to Ghostscript
                 raise PIL.UnidentifiedImageError
             if photo.width * photo.height > MAX_MEGAPIXELS * 1_000_000:
@@ -50,13 +48,35 @@ def read_photo(path: Path, behind: str = "white") -> Image:
         raise HemlightError(too_large) from error
     except PIL.UnidentifiedImageError as error:
         raise HemlightError(f"{path} is cut short, or not a photo in a known format") from error
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise HemlightError(f"{path} is damaged or cut short: {error}") from error
+
+
+def orientation_of(path: Path) -> int | None:
+    """Its EXIF orientation, if it has one. It is for `read_photo` to name any damage."""
+    if not path.is_file():  # a pipe can be read only once
+        return None
+    with (
+        contextlib.suppress(PIL.Image.DecompressionBombError, *_DAMAGE),
+        _opened(read_file(path, MAX_MEGABYTES)) as photo,
+    ):
+        of_heic = photo.info.get("original_orientation")
+        found: int | None = of_heic or photo.getexif().get(Tag.Orientation)
+        return found if found in range(1, 9) else None
+    return None
 
 
 def write_photo(path: Path, image: Image) -> None:
     """Save a picture in the format that the path's extension names."""
     write_file(path, cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def _opened(content: bytes) -> PIL.Image.Image:
+    if content[4:8] == b"ftyp":
+        import pi_heif  # takes as long to load as a JPEG takes to decode
+
+        pi_heif.register_heif_opener()
+    return PIL.Image.open(io.BytesIO(content))
 
 
 def _decoded(photo: PIL.Image.Image, content: bytes, behind: str) -> Image:

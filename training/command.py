@@ -62,8 +62,8 @@ def run(arguments: argparse.Namespace) -> Status:
 
 
 def _teach_garment(arguments: argparse.Namespace, base: GarmentModel, sections: Sections) -> Status:
-    data = read_garments(arguments.dataset, base.types)
     scale = data_set_scale(arguments)
+    data = read_garments(arguments.dataset, base.types, scale)
     lesson = teach(data, base, scale, arguments.seed, lambda step: print(step, file=sys.stderr))
     known = sections.get(samples.SECTION, {}) | _known_sample(lesson, data.type.name, bool(scale))
     members = sections.get(SECTION, {}) | lesson.model.members()

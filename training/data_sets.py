@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hemlight.calibration.camera import read_calibration
 from hemlight.calibration.scale import Scale
-from hemlight.cli.scale_options import add_scale_options, chosen_scale
+from hemlight.cli.scale_options import add_scale_options, check_way_up, chosen_scale
 from hemlight.errors import HemlightError
 from hemlight.garment.model import TypeModel
 from hemlight.specimens import LIGHT
@@ -36,10 +36,12 @@ def data_set_folder(arguments: argparse.Namespace) -> Path:
     return folder
 
 
-def read_garments(folder: Path, known: Mapping[str, TypeModel]) -> DataSet:
+def read_garments(folder: Path, known: Mapping[str, TypeModel], scale: Scale | None) -> DataSet:
     if not (folder / TYPE_FILE).exists():
         raise HemlightError(f"{folder} has no {TYPE_FILE} yet: run `hemlight label` on it first")
-    return read_data_set(folder, {name: own.type for name, own in known.items()})
+    data = read_data_set(folder, {name: own.type for name, own in known.items()})
+    check_way_up(scale, data.tapes)
+    return data
 
 
 def holds_specimens(root: Path) -> bool:

@@ -57,6 +57,8 @@ class Calibration:
     own_error: float = 0.0
     """The share of a length by which the fit and the board may put it out (95% bound)."""
     sensor: SensorMode | None = None
+    orientation: int | None = None
+    """The EXIF orientation of the photos that it was made from, if they had one."""
 
     def __post_init__(self) -> None:
         for name, shape in _SHAPES.items():
@@ -170,6 +172,7 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     edge_height_error_mm: float
     own_error: float
     sensor: SensorMode | None = None
+    orientation: int | None = None
 
 
 def read_calibration(path: Path) -> Calibration:

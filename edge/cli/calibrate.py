@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from hemlight.calibration.board import RULE_ERROR_MM, Board
@@ -10,8 +11,9 @@ from hemlight.calibration.fit import MAX_VIEWS, Fit, calibrate
 from hemlight.calibration.views import find_board
 from hemlight.cli.board_options import add_pattern_options, pair_of, pattern_from
 from hemlight.cli.output import Status, print_json
+from hemlight.cli.scale_options import check_way_up
 from hemlight.errors import HemlightError
-from hemlight.photos import read_photo
+from hemlight.photos import orientation_of, read_photo
 
 _LENGTHS_MM = {
     "--size-error-mm": (RULE_ERROR_MM, "how well the pattern's width and height are known"),
@@ -59,6 +61,8 @@ def run(arguments: argparse.Namespace) -> Status:
     calibration = fit.calibration.with_edge_height(
         arguments.edge_height_mm, arguments.edge_height_error_mm
     )
+    calibration = replace(calibration, orientation=orientation_of(arguments.table[0]))
+    check_way_up(calibration, paths)
     write_calibration(arguments.out, calibration)
     summary = _summary(fit) | {"relative_error": calibration.relative_error}
     if arguments.json:

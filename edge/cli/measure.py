@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hemlight.cli.chart_options import add_chart_options, chart_from
 from hemlight.cli.output import Status, print_json, report_each
 from hemlight.cli.parallel import attempts
-from hemlight.cli.scale_options import add_scale_options, chosen_scale
+from hemlight.cli.scale_options import add_scale_options, check_way_up, chosen_scale
 from hemlight.errors import HemlightError
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import read_model
@@ -70,6 +70,7 @@ class _Inspector:
 
     def __call__(self, photo: Path, drawing: Path | None) -> Measurement:
         image = read_photo(photo)
+        check_way_up(self._scale, [photo])
         result = measure(
             image,
             self._type,

@@ -3,6 +3,7 @@ import re
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 
 from hemlight.calibration.board import Board
@@ -59,6 +60,36 @@ def test_photos_of_a_bowed_misprinted_thick_board_give_true_lengths(
     assert calibrate(photos[1:], photos[0], *options)[0] == 0
     fitted = read_calibration(tmp_path / "out.json")
     assert length_errors(fitted, truth.with_edge_height(10, 0)) == pytest.approx(0, abs=1e-3)
+
+
+def test_photos_that_the_camera_has_turned_the_other_way_up_are_refused(
+    calibrate, tmp_path, capsys
+):
+    def saved(path, picture, orientation):
+        (exif := PIL.Image.Exif())[0x0112] = orientation
+        PIL.Image.fromarray(picture).save(path, exif=exif, quality=95)
+        return path
+
+    matrix = [[900, 0, 640], [0, 900, 360], [0, 0, 1]]
+    truth = Calibration((1280, 720), matrix, [0] * 5, [0.05, 0.04, 0], [0, 0, 600])
+    board, rng = Board((10, 7), (250, 175), "4X4_250"), np.random.default_rng(0)
+    poses = [lying_on_table(truth, board, (0.5, 0.5), 10)]
+    poses += [held_up(truth, (x, y), rng, 30) for x in (0.3, 0.7) for y in (0.35, 0.65)]
+    views = [photograph(board, pose, rng) for pose in poses]
+    table, *tilted = (saved(tmp_path / f"{at}.jpg", view, 1) for at, view in enumerate(views))
+    turned = saved(tmp_path / "turned.jpg", views[0], 3)
+    assert "the other way up" in calibrate(tilted, turned, "--square-mm", "25")[1]["error"]
+    assert calibrate(tilted, table, "--square-mm", "25")[0] == 0
+
+    scale = f"--calibration={tmp_path / 'out.json'}"
+    assert main(["measure", str(table), str(turned), scale, "--json"]) == 2
+    lines = map(json.loads, capsys.readouterr().out.splitlines())
+    assert ["the other way up" in line.get("error", "") for line in lines] == [False, True]
+    (tmp_path / "type.toml").write_text('name = "skirt"')
+    (tmp_path / "tape.csv").write_text("photo,hem (cm)\nturned,50\n")
+    for command, out in (("train", "a.hemlight"), ("evaluate", "a.html")):
+        assert main([command, str(tmp_path), scale, f"--out={tmp_path / out}"]) == 2
+        assert "turned.jpg is the other way up" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -73,11 +73,12 @@ def run(arguments: argparse.Namespace) -> Status:
 def _garments(arguments: argparse.Namespace, heading: dict[str, Any]) -> Report:
     old = holder_of(garment.SECTION, arguments.in_service)
     types = garment.read_model(old).types | garment.read_model(arguments.model or old).types
-    data = read_garments(arguments.dataset, types)
+    scale = data_set_scale(arguments)
+    data = read_garments(arguments.dataset, types, scale)
     taped = [name for tape in data.tapes.values() for name in tape]
     measures = dict.fromkeys([*data.type.measures, *taped])
     chart = chart_from(arguments, arguments.chart, measures) if arguments.chart else None
-    trials = GarmentTrials(data, data_set_scale(arguments), arguments.folds, arguments.seed, _say)
+    trials = GarmentTrials(data, scale, arguments.folds, arguments.seed, _say)
     entries = garment_report.choose_entries(trials, arguments.model, old, arguments.published)
     return garment_report.garment_report(trials, entries, chart, heading)
 
