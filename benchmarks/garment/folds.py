@@ -11,13 +11,13 @@ from hemlight.garment.model import SECTION, GarmentModel, read_model
 from hemlight.model.bundle import write_bundle
 from hemlight.training.garment.photos import public_photos
 from hemlight.training.garment.real import real_outlines
-from hemlight.training.garment.starter import gather_lessons, learn_labeller
+from hemlight.training.garment.starter import gather_real, learn_labeller
 
 FOLDS = 4
 CACHE = Path("build/folds")
 """Delete this folder after any change to training."""
 
-lessons = functools.cache(gather_lessons)
+real_examples = functools.cache(gather_real)
 
 
 @functools.cache
@@ -31,7 +31,7 @@ def model_without(data: Path, fold: int) -> GarmentModel:
     path = CACHE / f"{fold}.hemlight"
     if not path.exists():
         held_out = {group for group, own in fold_of_group(data).items() if own == fold}
-        model = learn_labeller(lessons(data).without(held_out), np.random.default_rng(fold))
+        model = learn_labeller(real_examples(data).without(held_out), np.random.default_rng(fold))
         write_bundle(path, {SECTION: model.members()})
     return read_model(path)
 

@@ -1,6 +1,5 @@
 """Real photos, each read by a model that was trained without any photo on its background."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,18 +16,18 @@ from hemlight.garment.records import Measurement
 from hemlight.garment.segments import root_area
 from hemlight.garment.types import twin
 from hemlight.photos import read_photo, write_photo
-from hemlight.training.garment.photos import public_photos
+from hemlight.training.garment.photos import public_photos, read_marks
 
 OVERLAYS = Path("build/overlays")
 MARKED = ("marked.jsonl", "marked-for-tuning.jsonl")
-"""Landmarks of 30 photos each, model-labelled by eye, less the seams that no outline shows."""
+"""Landmarks of 60 photos each, model-labelled by eye, less the seams that no outline shows."""
 
 
 def run(data: Path) -> None:
     marks = {
-        row["photo"]: (file, row["landmarks"])
+        name: (file, landmarks)
         for file in MARKED
-        for row in map(json.loads, Path(__file__).with_name(file).read_text().splitlines())
+        for name, landmarks in read_marks(Path(__file__).with_name(file)).items()
     }
     outcomes: Counter[str] = Counter()
     moves: list[float] = []
@@ -42,7 +41,7 @@ def run(data: Path) -> None:
         outcomes[(result.reasons or wrong_type or ["measured, with the right type"])[0]] += 1
         told = measure(image, photo.type_name, model=model)
         moves += _moves(image, told, model)
-        if marked := marks.get(f"{photo.type_name}/{photo.path.name}"):
+        if marked := marks.get(photo.name):
             file, landmarks = marked
             misses[file] += [_apart(told, name, np.array(at)) for name, at in landmarks.items()]
     for outcome, count in outcomes.most_common():

@@ -6,12 +6,16 @@ from typing import Self
 import numpy as np
 
 from hemlight.arrays import Floats, Ints, Points
+from hemlight.garment.crf import run_starts
+from hemlight.garment.faults import Fault
 from hemlight.garment.types import GarmentType
 from hemlight.native.curves import resample
 from hemlight.native.viterbi import decode_loop
 
 POINTS = 480
 UNKNOWN = -1
+NO_FAULTS = np.full(POINTS, Fault.NONE, np.int8)
+NO_FAULTS.flags.writeable = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Example:
     """Crumpled or seen obliquely: it teaches landmarks, but not what a good garment looks like."""
     buried: Floats | None = None
     """How far each seam lies from where it shows, as a share of the square root of the area."""
+    marked: bool = False
+    """Whether its seams were looked at, and not just guessed by another model."""
     group: str = ""
     """Examples that share a scene or a background, and so must share a fold."""
 
@@ -62,5 +68,5 @@ def anchors_of(outline: Points, landmarks: Points) -> Ints:
 
 
 def starts_of(labels: Ints) -> Ints:
-    starts = np.flatnonzero(labels != np.roll(labels, 1))
+    starts = run_starts(labels)
     return starts[labels[starts].argsort()]

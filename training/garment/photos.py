@@ -4,7 +4,8 @@ They teach what real, sound garments of each type look like. See docs/accuracy.m
 """
 
 import functools
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,17 +17,21 @@ from hemlight.arrays import Floats, Image, Points
 from hemlight.garment import faults
 from hemlight.garment.landmarks import Layout, describe, locate
 from hemlight.garment.model import GarmentModel
-from hemlight.garment.outline import find_outlines
 from hemlight.garment.recognition import recognise
+from hemlight.garment.things import find_outlines
 from hemlight.garment.types import twin
 from hemlight.native.taping import chords, length_of
 from hemlight.photos import read_photo
-from hemlight.training.garment.examples import POINTS, Example, evenly
+from hemlight.training.garment.examples import NO_FAULTS, Example, evenly
 
 BACKGROUNDS = 14
 _LEAST_FIT = 0.3
 _MOST_LOPSIDED, _DEEPEST, _SHORTEST_PART = 0.17, 0.04, 0.04
 """As shares of the square root of the area."""
+
+
+SEAMS = Path(__file__).with_name("seams.jsonl")
+"""The necks and shoulders of some unsorted photos, model-labelled by eye from their seams."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,10 @@ class Photo:
     def type_name(self) -> str:
         """A type, another kind of garment, or `unmeasurable`."""
         return self.path.parent.name
+
+    @property
+    def name(self) -> str:
+        return f"{self.type_name}/{self.path.name}"
 
     @property
     def laid_flat(self) -> bool:
@@ -53,26 +62,39 @@ def public_photos(data: Path) -> list[Photo]:
     return [Photo(path, f"background {group}") for path, group in zip(paths, groups, strict=True)]
 
 
+def read_marks(path: Path) -> dict[str, dict[str, list[float]]]:
+    """Some of the landmarks of each photo, by its name."""
+    rows = map(json.loads, path.read_text().splitlines())
+    return {row["photo"]: row["landmarks"] for row in rows}
+
+
 def photo_examples(photos: Sequence[Photo], teacher: GarmentModel) -> Iterator[Example]:
+    seams = read_marks(SEAMS)
     for photo in photos:
         outline = next(iter(find_outlines(read_photo(photo.path))), None)
-        clear = outline and not faults.too_like_mat(outline) and not outline.off_table
-        if outline and clear and (example := _example(photo, outline.points, teacher)):
+        if not outline or faults.too_like_mat(outline) or outline.off_table:
+            continue
+        if example := _example(photo, outline.points, teacher, seams.get(photo.name, {})):
             yield replace(example, group=photo.background)
 
 
-def _example(photo: Photo, outline: Points, teacher: GarmentModel) -> Example | None:
+def _example(
+    photo: Photo, outline: Points, teacher: GarmentModel, seams: Mapping[str, Sequence[float]]
+) -> Example | None:
     """A laid-flat photo is known to be sound. An unsorted one is used only if it looks so."""
     if photo.type_name not in teacher.types:
         return Example(evenly(outline), None)
     shape, own = describe(outline, teacher.shared.encoder), teacher.types[photo.type_name]
-    layout, sound = _upright(locate(shape, own)), np.full(POINTS, faults.Fault.NONE, np.int8)
+    layout = _upright(locate(shape, own))
     if layout is None or not _all_in_view(layout, shape.points):
-        return Example(evenly(outline), own.type, faults=sound) if photo.laid_flat else None
+        return Example(evenly(outline), own.type, faults=NO_FAULTS) if photo.laid_flat else None
     fit = recognise(shape, teacher, photo.type_name)[1]
-    if photo.laid_flat or (fit > _LEAST_FIT and _lopsided(layout) < _MOST_LOPSIDED):
-        return replace(Example.labelled(outline, own.type, layout.landmarks), faults=sound)
-    return None
+    if not (photo.laid_flat or seams or (fit > _LEAST_FIT and _lopsided(layout) < _MOST_LOPSIDED)):
+        return None
+    landmarks = np.array([*map(seams.get, own.type.landmarks, layout.landmarks)])
+    return replace(
+        Example.labelled(outline, own.type, landmarks), faults=NO_FAULTS, marked=bool(seams)
+    )
 
 
 def _upright(layout: Layout) -> Layout | None:

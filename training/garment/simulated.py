@@ -15,23 +15,24 @@ from hemlight.simulator.garments import mishaps, oddments
 from hemlight.simulator.garments.bottoms import TrouserRanges
 from hemlight.simulator.garments.laying import RANGES, LaidGarment, largest, lay_garment
 from hemlight.simulator.garments.pattern import Cut
-from hemlight.simulator.garments.tops import TopRanges
+from hemlight.simulator.garments.tops import TopCut, TopRanges
 from hemlight.training.garment.examples import UNKNOWN, Example, anchors_of, evenly
 
 MIX = {
-    "careful": 0.17,
-    "careless": 0.29,
+    "careful": 0.19,
+    "patterned": 0.05,
+    "careless": 0.25,
     "folded": 0.16,
     "touched": 0.05,
-    "crumpled": 0.2,
-    "odd": 0.13,
+    "crumpled": 0.18,
+    "odd": 0.12,
 }
 UNUSUAL_CUTS: dict[str, Callable[[Generator], Cut]] = {
     "tshirt": TopRanges((0.8, 1.8), (0.15, 0.7), (8, 60), (0.6, 1.05), 0.25, 0.1, (0, 8)),
     "longsleeve": TopRanges((0.75, 1.7), (0.72, 1.5), (16, 42), (0.5, 0.9), 0.25, 0.4, (10, 40)),
     "jacket": TopRanges((0.9, 1.9), (0.95, 1.5), (22, 45), (0.55, 0.85), 1, 0.15, (15, 38)),
     "pants": TrouserRanges((0.85, 1.9), (0.16, 0.75), (0, 16), 0.3),
-    "shorts": TrouserRanges((0.02, 0.4), (0.42, 0.6), (6, 32), 0, shortest_leg_mm=22),
+    "shorts": TrouserRanges((0.02, 0.6), (0.42, 0.6), (3, 32), 0, shortest_leg_mm=22),
 }
 """Beyond a factory's ordinary range: cap sleeves, full sleeves, wide legs, very short legs."""
 
@@ -60,9 +61,11 @@ def _example(kind: str, rng: Generator) -> Example:
     if kind == "odd":
         make = oddments.ODDMENTS[rng.integers(len(oddments.ODDMENTS))]
         return Example(_outline(make(rng)), None)
-    careful = kind == "careful" or (kind == "folded" and rng.random() < 0.5)
+    careful = kind in ("careful", "patterned") or (kind == "folded" and rng.random() < 0.5)
     name = rng.choice(list(RANGES))
     cut = UNUSUAL_CUTS[name](rng) if name in UNUSUAL_CUTS and rng.random() < 0.4 else None
+    if isinstance(cut, TopCut) and rng.random() < 0.5:
+        cut = cut.restyled(rng)
     laid = lay_garment(name, rng, 1 if careful else rng.uniform(1.3, 4), cut)
     garment = laid
     if kind == "folded":
@@ -70,6 +73,8 @@ def _example(kind: str, rng: Generator) -> Example:
     for _ in range(rng.choice([0, 1, 1, 2, 3]) if kind == "crumpled" else 0):
         garment = mishaps.fold(garment, rng, (15, 170))
     shape = garment.cloth.buffer(0)
+    if kind == "patterned":  # which cuts corners off as a fold does, so it teaches no faults
+        return replace(_labelled(laid, laid, _blunted(laid, rng), Fault.NONE), faults=None)
     if kind == "touched":
         shape = largest(shape | _intruder(garment, rng))
     if not careful and rng.random() < 0.6:  # shadow and bunched cloth blunt a notch
@@ -110,6 +115,16 @@ def _targets(garment: LaidGarment, outline: Points, anchors: Points) -> Points:
     is_armpit = np.char.startswith(garment.type.landmarks, "armpit")
     covered = np.linalg.norm(garment.landmarks - garment.on_outline, axis=1) > 20
     return np.where((covered & ~is_armpit)[:, None], garment.landmarks, shown)
+
+
+def _blunted(garment: LaidGarment, rng: Generator) -> shapely.Polygon:
+    """As it seems if it has marks in the mat's colour, once they are bridged."""
+    width = rng.uniform(6, 28)
+    spots = garment.on_outline + rng.normal(0, 0.7 * width, garment.on_outline.shape)
+    marks = shapely.buffer(shapely.points(spots[rng.random(len(spots)) < 0.5]), width, quad_segs=3)
+    shown = largest(garment.cloth.buffer(0) - shapely.union_all(marks))
+    radius = width * rng.uniform(0.5, 1.5)
+    return largest(shown.buffer(radius, quad_segs=4).buffer(-radius, quad_segs=4))
 
 
 def _intruder(garment: LaidGarment, rng: Generator) -> shapely.Geometry:

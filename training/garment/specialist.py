@@ -11,10 +11,9 @@ from scipy.spatial.distance import cdist
 
 from hemlight.arrays import Floats
 from hemlight.garment.encoder import Encoder
-from hemlight.garment.faults import Fault
 from hemlight.garment.landmarks import specialist_inputs
 from hemlight.garment.model import TypeModel
-from hemlight.training.garment.examples import POINTS, Example
+from hemlight.training.garment.examples import NO_FAULTS, Example
 from hemlight.training.garment.labeller import heads_as_model
 from hemlight.training.garment.network import Picture, draw, new_network, train
 from hemlight.training.garment.simulated import simulate_examples, spoiled
@@ -37,8 +36,8 @@ def learn_type(
     """Learn the examples' landmarks, what a fold looks like on them, and what else is not one."""
     rng, garment_type = np.random.default_rng(seed), examples[0].type
     assert garment_type is not None
-    no_faults, in_view = np.full(POINTS, Fault.NONE, np.int8), np.zeros(len(garment_type.parts))
-    sound = [replace(one, faults=no_faults, buried=in_view) for one in examples]
+    in_view = np.zeros(len(garment_type.parts))
+    sound = [replace(one, faults=NO_FAULTS, buried=in_view) for one in examples]
     folded = [spoiled(sound[index % len(sound)], rng) for index in range(_SPOILED)]
     own = _seen(sound, _SOUND, shared, rng)
     pictures = own + _seen(folded, _SPOILED, shared, rng) + _unlike(others, own)

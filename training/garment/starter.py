@@ -12,12 +12,11 @@ import numpy as np
 from numpy.random import Generator
 
 from hemlight.files import write_file
-from hemlight.garment.faults import Fault
 from hemlight.garment.model import SECTION, GarmentModel
 from hemlight.garment.types import starter_types
 from hemlight.garment.weights import from_json, to_json
 from hemlight.model.bundle import write_starter
-from hemlight.training.garment.examples import POINTS, Example
+from hemlight.training.garment.examples import NO_FAULTS, Example
 from hemlight.training.garment.labeller import heads_as_model, refit_crf
 from hemlight.training.garment.network import Network, Pools, draw, new_network, train
 from hemlight.training.garment.photos import photo_examples, public_photos
@@ -26,7 +25,7 @@ from hemlight.training.garment.simulated import simulate_examples, spoiled
 from hemlight.training.garment.trials import trials, with_intervals
 
 PRETRAINED = Path("build/pretrained.json")
-_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 40_000, 40_000, 12_000
+_SIMULATED, _PRETRAINING_STEPS, _TUNING_STEPS = 40_000, 110_000, 16_000
 _JACKET_RARITY = 1.125
 """The log of how much rarer than long sleeves they are in the unsorted photos; simulation makes
 as many of each."""
@@ -34,8 +33,8 @@ _CRF_EXAMPLES, _TRIALS = 400, 160
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """The real examples that the starter learns from."""
+class RealExamples:
+    """All that is real in what the starter learns from."""
 
     outlines: list[Example]
     photos: list[Example]
@@ -50,16 +49,17 @@ class Lessons:
     def pools(self, rng: Generator) -> Pools:
         rough = [example for example in self.outlines if example.rough]
         flat = [example for example in self.outlines if not example.rough]
-        sound = [replace(one, faults=np.full(POINTS, Fault.NONE, np.int8)) for one in flat]
+        sound = [replace(one, faults=NO_FAULTS) for one in flat]
         by_type = [
             [one for one in self.photos if one.type == own] for own in starter_types().values()
         ]
         labelled = [example for example in self.photos if example.anchors is not None]
         return [
-            (0.42, simulated()),
-            (0.22, rough),
+            (0.5, simulated()),
+            (0.24, rough),
             (0.05, sound),
             *((0.004 * len(pool) ** 0.5, pool) for pool in by_type),
+            (0.07, [example for example in self.photos if example.marked]),
             (0.04, [example for example in self.photos if not example.type]),
             (0.1, [spoiled(example, rng) for example in (sound + labelled) * 10]),
         ]
@@ -80,16 +80,16 @@ def pretrained() -> Network:
     return replace(from_json(PRETRAINED.read_bytes(), Network), types=types)
 
 
-def gather_lessons(data: Path) -> Lessons:
+def gather_real(data: Path) -> RealExamples:
     outlines = [example for name in OUTLINE_FILES for example in real_outlines(data, name)]
-    return Lessons(
+    return RealExamples(
         outlines, list(photo_examples(public_photos(data), heads_as_model(pretrained())))
     )
 
 
-def learn_labeller(lessons: Lessons, rng: Generator) -> GarmentModel:
+def learn_labeller(real: RealExamples, rng: Generator) -> GarmentModel:
     """A model that finds landmarks, types and faults, and as yet gives no measures."""
-    pools = lessons.pools(rng)
+    pools = real.pools(rng)
     model = heads_as_model(train(pretrained(), draw(pools, rng), _TUNING_STEPS, 2e-3))
     model.shared.recogniser.bias[model.shared.type_names.index("jacket")] -= _JACKET_RARITY
     for name, own in model.types.items():
@@ -102,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data sets")
     data, rng = parser.parse_args().data, np.random.default_rng(1)
-    model, weaves = learn_labeller(gather_lessons(data), rng), real_weaves(data)
+    model, weaves = learn_labeller(gather_real(data), rng), real_weaves(data)
     for name, own in model.types.items():
         model.types[name] = with_intervals(own, list(trials(model, name, _TRIALS, rng, weaves)))
     write_starter(SECTION, model.members())

@@ -18,7 +18,7 @@ MIRROR = np.array([-1.0, 1.0])
 
 
 @dataclass(frozen=True)
-class Range:
+class Offer:
     """A factory's range of one type of garment."""
 
     cut: Callable[[Generator], Cut]
@@ -26,18 +26,18 @@ class Range:
 
 
 RANGES = {
-    "tshirt": Range(
+    "tshirt": Offer(
         TopRanges((1.05, 1.65), (0.24, 0.56), (24, 56), (0.8, 1), 0.15, 0, (0, 5)), (1, 4)
     ),
-    "longsleeve": Range(
+    "longsleeve": Offer(
         TopRanges((0.95, 1.6), (0.85, 1.42), (30, 56), (0.45, 0.8), 0.2, 0.4, (0, 7)), (1, 10)
     ),
-    "jacket": Range(
+    "jacket": Offer(
         TopRanges((1.0, 1.6), (1.0, 1.35), (35, 50), (0.6, 0.85), 0.97, 0.15, (4, 20)), (6, 20)
     ),
-    "pants": Range(TrouserRanges((0.95, 2.1), (0.2, 0.52), (1, 11), 0.25), (2, 8)),
-    "shorts": Range(TrouserRanges((0.1, 0.75), (0.38, 0.56), (5, 25), 0), (2, 8)),
-    "skirt": Range(cut_skirt, (1, 6)),
+    "pants": Offer(TrouserRanges((0.95, 2.1), (0.2, 0.52), (1, 11), 0.25), (2, 8)),
+    "shorts": Offer(TrouserRanges((0.1, 0.75), (0.38, 0.56), (5, 25), 0), (2, 8)),
+    "skirt": Offer(cut_skirt, (1, 6)),
 }
 
 
@@ -99,7 +99,7 @@ def lay_garment(
         truth_mm={name: float(truth[name]) for name in garment_type.measures},
         edge_height_mm=rng.uniform(*offer.edge_height_mm),
         crowded=crowded,
-    ).moved(slack(rng, sloppiness))
+    ).moved(_unflatten(rng, sloppiness))
 
 
 def largest(geometry: shapely.Geometry) -> shapely.Polygon:
@@ -117,6 +117,8 @@ def _uncover(
             continue
         one, other = (piece.buffer(0.01, quad_segs=1) for piece in meetings[name])
         overlap = shapely.get_coordinates(one & other)
+        if not len(overlap):  # a sleeve that is twisted over itself
+            continue
         notch = on_outline[index] = overlap[overlap[:, 1].argmax()]
         for neighbour in (index - 1, (index + 1) % len(landmarks)):
             if np.linalg.norm(landmarks[neighbour] - notch) < 8 or (one & other).covers(
@@ -126,7 +128,7 @@ def _uncover(
     return on_outline, crowded
 
 
-def slack(rng: Generator, sloppiness: float) -> Callable[[Points], Points]:
+def _unflatten(rng: Generator, sloppiness: float) -> Callable[[Points], Points]:
     """Cloth is never quite flat: it shears in long waves, ripples, and loses some to creases."""
     wavelengths = np.array([1400, 900, 600, 350, 160, 90, 55]) * rng.uniform(0.8, 1.25, 7)
     heights = np.array([2.0, 1.0, 0.5, 0.25, 0.12, 0.08, 0.05]) * rng.normal(0, 0.7, 7)

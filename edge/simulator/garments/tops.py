@@ -1,6 +1,7 @@
 """Patterns for T-shirts, long sleeves and jackets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import shapely
@@ -73,6 +74,32 @@ class TopCut:
     sleeve_cap: float
     cuff_of_biceps: float
     swing: Range
+    hem_squareness: float = 2
+
+    def restyled(self, rng: Generator) -> Self:
+        """With one of a deep neckline, a shirt's tails, dropped shoulders or level sleeves."""
+        style = rng.integers(4)
+        if style == 0:
+            return replace(
+                self,
+                neck_drop=self.chest * rng.uniform(0.07, 0.24),
+                neck_squareness=rng.uniform(1, 3.5),
+            )
+        if style == 1:
+            return replace(
+                self,
+                hem_drop=self.chest * rng.uniform(0.07, 0.2),
+                hem_squareness=rng.uniform(2, 5),
+                rib=0,
+            )
+        slope = np.radians(rng.uniform(8, 24) if style == 2 else rng.uniform(0, 8))
+        half = self.chest * rng.uniform(0.48, 0.62 if style == 2 else 0.53)
+        return replace(
+            self,
+            shoulder=np.array([half, (half - self.neck[0]) * np.tan(slope)]),
+            sleeve_angle=slope + sometimes(rng, 0.6, 0, 0.3),
+            sleeve_cap=0,
+        )
 
     def flat_measures(self) -> dict[str, float]:
         side, hem_line = self._side(), self._hem_line()
@@ -98,13 +125,20 @@ class TopCut:
         careless = (rng.uniform(0, 7) * reach - sometimes(rng, 0.2, 0, 12)) * (sloppiness - 1)
         swing = np.radians(rng.uniform(*self.swing) + careless)
         elbow = np.radians(rng.normal(2, 3)) * sloppiness * reach
-        outer, inner = self._sleeve(swing, elbow, rng.uniform(0.02, 0.1) * sloppiness)
+        spread = rng.uniform(0.02, 0.1) * sloppiness
+        slumps = sloppiness > 1 and rng.random() < 0.55
+        if slumps:  # the sleeve's head rounds off, beyond the seam
+            spread += rng.uniform(0, 0.5) * min(reach, 1)
+        outer, inner = self._sleeve(swing, elbow, spread)
         side, hem_line = self._side(), self._hem_line()
         # A careless swing bunches the cloth under the arm, where a careful one lays it over.
         bunching = rng.uniform(0.6, 1) * min(1, 3 * (sloppiness - 1))
         fading = 1 - ease(np.linalg.norm(inner - inner[0], axis=1) / rng.uniform(300, 700))
         inner = inner + bunching * fading[:, None] * (side[0] - inner[0])
         neck_line = arch(self.neck, self.neck_drop, self.neck_squareness)
+        if slumps and self.neck_drop < 0:  # and a collar leans in, to meet the shoulder gently
+            lean = min(-self.neck_drop * rng.uniform(0.3, 1.5), 0.6 * self.neck[0])
+            neck_line = np.array([neck_line[0], (self.neck[0] - lean, self.neck_drop), self.neck])
         within_body = np.array([[0.5 * self.shoulder[0], 0.5 * side[0, 1]]])
         return Half(
             pieces=[
@@ -139,7 +173,7 @@ class TopCut:
         return side
 
     def _hem_line(self) -> Points:
-        line = arch(self._side()[-1], self.hem_drop)
+        line = arch(self._side()[-1], self.hem_drop, self.hem_squareness)
         line[:, 1] -= self.hem_vent * (1 - ease(np.linspace(0, 4, len(line))))
         return line
 
