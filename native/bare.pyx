@@ -8,8 +8,7 @@ import numpy as np
 from libc.math cimport sqrtf
 from libc.stdint cimport uint8_t, uint32_t
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
+include "vectors.pxi"
 
 cdef enum:
     BORDER = 3  # cells

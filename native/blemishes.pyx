@@ -5,7 +5,7 @@ import numpy as np
 from libc.math cimport fabs, sqrt
 from libc.stdint cimport uint8_t
 
-cdef double LEVEL = 0.1  # a slope
+cdef double LEVEL = 0.1, RISING = 0.3  # slopes
 
 
 def without_strays(const double[:, ::1] found, const uint8_t[::1] steps, int faintest):
@@ -88,6 +88,10 @@ def mend_bites(
                 steep |= fabs(_cross(outline, i, far, j - 1, j + 1)) >= steepness * _dot(
                     outline, i, far, j - 1, j + 1
                 )
+            # An edge that goes on rising past the chord is one long curve, such as a neckline.
+            steep &= -_cross(outline, i, far, far, far + 2) < RISING * _dot(
+                outline, i, far, far, far + 2
+            )
             if not (steep and deepest / chord > max(depth, chord / 7)):
                 i += 1
                 continue

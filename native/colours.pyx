@@ -9,15 +9,13 @@ import numpy as np
 from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
+include "squares.pxi"
+include "vectors.pxi"
 
 cdef enum:
     CODES = 32768
     LEVELS = 30
     MARGIN = 1057  # to a code's farthest neighbour
-    SQUARE = 8  # pixels that share the table's colour
-    CELL = 4  # pixels that share a sample
     BINS = 256  # of half a grey level
 
 cdef struct Mat:

@@ -6,12 +6,9 @@ Compiled because about six in seven rectified features are zero, and BLAS cannot
 import numpy as np
 
 from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
-    ctypedef void tiled_void
-    void prefetch(const void* address) nogil
-    int lowest_bit(uint64_t bits) nogil
+include "vectors.pxi"
 
 cdef enum:
     COLUMNS = 64  # sums that stay in vector registers
@@ -43,8 +40,11 @@ def convolve(
     sizes.dilation = dilation % sizes.points
     result = np.empty((loops.shape[0], sizes.points, sizes.outputs), np.float32)
     cdef float[:, :, ::1] out = result
-    cdef uint64_t[::1] flags = np.empty(sizes.points * sizes.words, np.uint64)
-    cdef float[::1] scratch = np.zeros(FEW * sizes.inputs, np.float32)
+    # The flags, and after them a tile of weights. NumPy would take longer to allot than to use it.
+    cdef uint64_t* flags = <uint64_t*>calloc(sizes.points * sizes.words + FEW * sizes.inputs, 8)
+    if not flags:
+        raise MemoryError
+    cdef float* scratch = <float*>(flags + sizes.points * sizes.words)
     cdef Py_ssize_t loop
     cdef const float* table = &weights[0, 0, 0]
     with nogil:
@@ -52,10 +52,9 @@ def convolve(
         for loop in range(sizes.taps * sizes.inputs * sizes.outputs // FEW):
             prefetch(table + FEW * loop)
         for loop in range(loops.shape[0]):
-            _flag(&loops[loop, 0, 0], sizes, rectify, &flags[0])
-            _convolve(
-                &loops[loop, 0, 0], &flags[0], table, &bias[0], sizes, &scratch[0], &out[loop, 0, 0]
-            )
+            _flag(&loops[loop, 0, 0], sizes, rectify, flags)
+            _convolve(&loops[loop, 0, 0], flags, table, &bias[0], sizes, scratch, &out[loop, 0, 0])
+        free(flags)
     return result
 
 

@@ -20,8 +20,8 @@ cdef enum:
 # Lengths here are shares of the square root of the garment's area.
 cdef double BEYOND = 0.0125  # how far the arms may run past a rounded tip
 cdef double SUNK = 0.03, COVERED = 0.1  # a vote this far inside a clean, or any, edge is covered
-cdef double HAIR = 0.0008, UNMARKED = 0.025
-cdef double SLIGHT_TURN = 0.22  # radians
+cdef double HAIR = 0.0008, UNMARKED = 0.025, STRAIGHT = 0.05
+cdef double SLIGHT_TURN = 0.22, NO_TURN = 0.08  # radians
 
 
 def place_landmarks(
@@ -185,6 +185,7 @@ cdef Corner _weigh(
     variance = trust * trust * variance + (1 - trust) ** 2 * (spread * spread + rounding ** 2)
     # Where the edge hardly turns, some other slight bend may well be the seam.
     variance += (UNMARKED * unit * max(1 - fabs(corner.turn) / SLIGHT_TURN, 0)) ** 2
+    variance += (STRAIGHT * unit * max(1 - fabs(corner.turn) / NO_TURN, 0)) ** 2
     variance += sunk * sunk + (0.15 * cloth.blunt) ** 2
     x, y = vote_x + trust * (x - vote_x), vote_y + trust * (y - vote_y)
     return Corner(x, y, variance, corner.turn, apex if trust > 0.5 else at)

@@ -6,9 +6,7 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport ceil, exp, fabs, isfinite, sqrt
 from libc.string cimport memcpy
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
-    ctypedef void tiled_void
+include "vectors.pxi"
 
 cdef enum:
     TILE = 32  # coordinates whose sums stay in vector registers

@@ -3,9 +3,7 @@
 
 from libc.math cimport INFINITY
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
-    ctypedef void tiled_void
+include "vectors.pxi"
 
 cdef enum:
     TILE = 16  # classes whose scores stay in vector registers

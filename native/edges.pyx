@@ -8,10 +8,7 @@ import numpy as np
 from libc.math cimport sqrtf
 
 include "sampling.pxi"
-
-cdef extern from "vectors.h":
-    ctypedef void wide_void
-    void prefetch(const void* address) nogil
+include "vectors.pxi"
 
 cdef enum:
     MARGIN = 4  # samples that only serve their neighbours

@@ -9,8 +9,7 @@ from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
+include "vectors.pxi"
 
 cdef enum:
     BINS = 15  # of 12 degrees, the first starting at the horizontal

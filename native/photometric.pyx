@@ -4,8 +4,7 @@ import numpy as np
 
 from libc.string cimport memset
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
+include "vectors.pxi"
 
 cdef enum:
     RUN = 256  # pixels whose sums stay in the nearest cache

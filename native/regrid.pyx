@@ -4,9 +4,7 @@ import numpy as np
 
 from libc.math cimport floor
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
-    ctypedef void tiled_void
+include "vectors.pxi"
 
 cdef enum:
     TILE = 64  # pixels whose sums stay in vector registers

@@ -4,8 +4,7 @@ import numpy as np
 
 from libc.math cimport atan2, fabs, sqrt
 
-cdef extern from "vectors.h":
-    ctypedef void wide_void
+include "vectors.pxi"
 
 cdef enum:
     REACHES = 7  # neighbours 1, 2, 4 ... 64 points away, on either side

@@ -8,14 +8,10 @@ import numpy as np
 from libc.stdlib cimport abs
 
 include "frames.pxi"
-
-cdef extern from "vectors.h":
-    ctypedef void wide_void
-    void prefetch(const void* address) nogil
+include "squares.pxi"
+include "vectors.pxi"
 
 cdef enum:
-    SQUARE = 8
-    CELL = 4
     RUN = 128  # pixels that are gathered, and then averaged as vectors
     BLUE_AND_RED = 0xFF00FF
 

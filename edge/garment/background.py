@@ -11,16 +11,18 @@ import numpy as np
 
 from hemlight.arrays import Floats, Image
 from hemlight.errors import HemlightError
-from hemlight.garment.masks import SQUARE
+from hemlight.garment.masks import NEIGHBOURS
 from hemlight.native.bare import find_bare, table_colours
 from hemlight.native.colours import classify, find_odd, sample
 from hemlight.native.thumbnails import paint_out, shrink
 
 LEAST_SIDE_PX, MOST_ASPECT = 64, 20
 THUMBNAIL_PIXELS = 130_000
+GROUND_SQUARE = 8
+"""A thumbnail's pixels along each side of a square that has one colour of the table."""
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _PAIR = np.ones((1, 2), np.uint8)
-_WIDE_SQUARE = np.ones((5, 5), np.uint8)
+_FAR_NEIGHBOURS = np.ones((5, 5), np.uint8)
 
 
 class Thumbnail(NamedTuple):
@@ -91,13 +93,21 @@ def survey_table(small: Thumbnail) -> Survey:
     return Survey(mat, bare, table_colours(small.cells, bare))
 
 
+def grain_of(small: Thumbnail, survey: Survey) -> float:
+    """How far planks, weave or creases take the table from its colour, in grey levels."""
+    middles = small.picture[4::GROUND_SQUARE, 4::GROUND_SQUARE].astype(np.float32)
+    apart = cv2.transform(cv2.absdiff(middles, survey.ground), np.array([[1, 1, 1, 0]]) / 3)
+    border = np.sort(np.concatenate([apart[:2], apart[-2:], apart[:, :2], apart[:, -2:]], None))
+    return 3.5 * float(border[int(0.7 * len(border))])
+
+
 def clothness(small: Thumbnail, survey: Survey) -> Image:
     """For each pixel of a thumbnail, the chance that it is not the table, from 0 to 255."""
     mat, bare, ground = survey
     samples = sample(small.picture, ground, mat)
     odd, tint_spread = find_odd(samples, bare, mat)
-    core = cv2.erode(cv2.erode(cv2.dilate(odd, _CROSS), _CROSS), SQUARE)
-    cloth, table = core & odd, (cv2.dilate(core, _WIDE_SQUARE) & odd) ^ 1
-    clear = cv2.erode(bare, SQUARE)
+    core = cv2.erode(cv2.erode(cv2.dilate(odd, _CROSS), _CROSS), NEIGHBOURS)
+    cloth, table = core & odd, (cv2.dilate(core, _FAR_NEIGHBOURS) & odd) ^ 1
+    clear = cv2.erode(bare, NEIGHBOURS)
     chance = classify(small.picture, ground, mat, samples, cloth, table, clear, tint_spread)
     return cv2.blur(chance, (3, 3))

@@ -20,6 +20,7 @@ class Dimensions:
     def __init__(self, layout: Layout) -> None:
         self.layout, self._tape = layout, Tape(layout)
         self.taped = {run: self._tape.take(one) for run, one in layout.type.runs.items()}
+        self._lengths = _lengths(layout.type)
         self._known: dict[str, float] = {}
         self._sides: dict[str | None, dict[Side | None, Taped]] = {}
         for (name, side), taped in self.taped.items():
@@ -27,7 +28,7 @@ class Dimensions:
 
     def __getitem__(self, name: str) -> float:
         if name not in self._known:
-            take = _lengths(self.layout.type).get(name)
+            take = self._lengths.get(name)
             self._known[name] = take(self._tape) if take else self.geometric(name).length_mm
         return self._known[name]
 
@@ -66,6 +67,7 @@ def _shapes(
     landmarks: tuple[str, ...], parts: tuple[str, ...], hidden: tuple[tuple[str, ...], ...]
 ) -> dict[str, Callable[[Tape], float]]:
     middles = [name for name in GarmentType("", landmarks, parts).points if name not in landmarks]
+    # By name, since these are the names of stored weights, even for a type that is not symmetric.
     crossing = [part for part in parts if part == twin(part)]
     take = functools.partial
     return {

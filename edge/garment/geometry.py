@@ -53,11 +53,13 @@ class Tape:
         return Taped(length_of(line), math.hypot(start_error, end_error), line)
 
     def point(self, name: str) -> tuple[complex, float]:
-        indices = self._type.points[name]
+        indices, landmarks, errors = self._type.points[name], self._landmarks, self._errors
         if len(indices) == 1:
-            return self._landmarks[indices[0]], self._errors[indices[0]]
-        error = math.hypot(*(self._errors[index] for index in indices))
-        return sum(self._landmarks[index] for index in indices) / len(indices), error / len(indices)
+            return landmarks[indices[0]], errors[indices[0]]
+        place, variance = 0j, 0.0
+        for index in indices:
+            place, variance = place + landmarks[index], variance + errors[index] ** 2
+        return place / len(indices), math.sqrt(variance) / len(indices)
 
     def _along(self, start: str, end: str) -> list[complex]:
         first, last = (self._type.landmarks.index(name) for name in (start, end))

@@ -7,7 +7,7 @@ import numpy as np
 
 from hemlight.arrays import Image, Ints
 
-SQUARE = np.ones((3, 3), np.uint8)
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 _SPECK_PIXELS = 8
 
 
@@ -18,6 +18,11 @@ def window_about(shape: Image | Ints, margin: int) -> tuple[slice, slice]:
         slice(max(top - margin, 0), top + down + margin),
         slice(max(left - margin, 0), left + across + margin),
     )
+
+
+def quantile(picture: Image, mask: Image, share: float) -> int:
+    counts = cv2.calcHist([picture], [0], mask, [256], [0, 256]).cumsum()
+    return int(counts.searchsorted(share * counts[-1]))
 
 
 def on_border(contour: Ints, shape: tuple[int, ...]) -> bool:
@@ -37,8 +42,8 @@ def filled(pieces: Sequence[Ints], shape: tuple[int, ...]) -> Image:
     return cv2.drawContours(np.zeros(shape, np.uint8), list(pieces), -1, (255,), cv2.FILLED)
 
 
-def without_dents(piece: Ints, radius: float) -> Ints:
-    """One piece, closed by a disc everywhere but at the tips of its notches."""
+def without_dents(piece: Ints, radius: float, deepest: float = np.inf) -> Ints:
+    """One piece, closed by a disc but for the tips of its notches, and dents over `deepest`."""
     if len(piece) < 100:
         return piece
     left, top, across, down = cv2.boundingRect(piece)
@@ -54,6 +59,8 @@ def without_dents(piece: Ints, radius: float) -> Ints:
     count, joined = cv2.connectedComponents(
         cv2.add(cv2.subtract(closed, whole), hollows), connectivity=4
     )
+    if deepest < np.inf:
+        wide |= (cv2.distanceTransform(closed, cv2.DIST_L2, 3) > deepest) & (whole == 0)
     in_notch = np.bincount(joined[wide], minlength=count) > 0
     closed[in_notch.take(np.asarray(joined, int))] = 0
     return max((one + corner for one in pieces_and_holes(closed)[0]), key=len, default=piece)

@@ -7,6 +7,7 @@ import msgspec
 
 from hemlight.arrays import Floats
 from hemlight.errors import HemlightError
+from hemlight.files import check_format
 from hemlight.garment.crf import Crf
 from hemlight.garment.encoder import Encoder, Linear
 from hemlight.garment.types import GarmentType
@@ -70,16 +71,14 @@ class TypeModel(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Shared(msgspec.Struct, frozen=True):
+    """An encoder and the heads that belong to no one type. A specialist has the same parts."""
+
     encoder: Encoder
     faults: Linear
     recogniser: Linear
     """Scores each of `type_names`, and last, anything else."""
     type_names: list[str]
     format: int = FORMAT
-
-
-class _Versioned(msgspec.Struct):
-    format: int
 
 
 class GarmentModel(msgspec.Struct, frozen=True):
@@ -93,6 +92,8 @@ class GarmentModel(msgspec.Struct, frozen=True):
 
     def type_named(self, typed: str) -> str:
         """The name of a type, from the way that someone typed it: T-Shirt is `tshirt`."""
+        if typed in self.types:
+            return typed
         for name in self.types:
             if _letters(name) == _letters(typed):
                 return name
@@ -106,17 +107,17 @@ def _letters(name: str) -> str:
 def read_model(bundle: Path | None = None) -> GarmentModel:
     """Read the garment model of a bundle, or the starter model."""
     members = read_section(bundle, SECTION)
+    named = f"the garment model in {bundle}" if bundle else "the starter garment model"
     try:
-        if (found := from_json(members[_SHARED], _Versioned).format) != FORMAT:
-            raise ValueError(f"it has format {found}, and this Hemlight reads format {FORMAT}")
+        check_format(msgspec.json.decode(members[_SHARED]), FORMAT)
         shared = from_json(members[_SHARED], Shared)
         files = [f"type-{name}.json" for name in shared.type_names]
         files += [file for file in members if file.startswith("type-") and file not in files]
         types = {own.type.name: own for own in (from_json(members[f], TypeModel) for f in files)}
     except KeyError as error:
-        raise HemlightError(f"the garment model in {bundle} lacks {error}") from error
-    except ValueError as error:
-        raise HemlightError(f"the garment model in {bundle} cannot be used: {error}") from error
+        raise HemlightError(f"{named} lacks {error}") from error
+    except (HemlightError, ValueError) as error:
+        raise HemlightError(f"{named} cannot be used: {error}") from error
     return GarmentModel(shared, types)
 
 

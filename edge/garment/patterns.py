@@ -10,15 +10,24 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Ints
-from hemlight.garment.background import Survey, Thumbnail
-from hemlight.garment.masks import SQUARE, closed_by_disc, filled, pieces_and_holes, without_dents
+from hemlight.garment.background import GROUND_SQUARE, Survey, Thumbnail
+from hemlight.garment.masks import (
+    NEIGHBOURS,
+    closed_by_disc,
+    filled,
+    pieces_and_holes,
+    quantile,
+    without_dents,
+)
 from hemlight.garment.prints import WIDEST_STRIPE
-from hemlight.garment.shadows import quantile, shadows_in
+from hemlight.garment.shadows import shadows_in
 from hemlight.native.colours import oddness
 from hemlight.native.thumbnails import shrink
 
 _MARGIN = 16
 _FEWEST_SPOTS = 12
+_DEEPEST_MARK = 2.5
+"""In widths. A deeper dent is a gap between two limbs."""
 _NARROWEST_PANEL = 7
 """In the thumbnail's pixels."""
 
@@ -50,8 +59,8 @@ def find_pattern(frame: Image, small: Thumbnail, survey: Survey, mask: Image) ->
     if not _is_all_over(cloth, close_up.seen, whole, width * is_striped):
         return None
     if not is_striped:
-        pieces = pieces_and_holes(cv2.morphologyEx(cloth, cv2.MORPH_OPEN, SQUARE))[0]
-        contours = [without_dents(piece, radius) for piece in pieces]
+        pieces = pieces_and_holes(cv2.morphologyEx(cloth, cv2.MORPH_OPEN, NEIGHBOURS))[0]
+        contours = [without_dents(piece, radius, _DEEPEST_MARK * width) for piece in pieces]
     everywhere = np.zeros(close_up.shape, np.uint8)
     everywhere[close_up.box] = cloth
     contours = [contour + close_up.corner for contour in contours]
@@ -76,9 +85,9 @@ class _CloseUp:
 
     def cloth(self, survey: Survey) -> Image:
         ground = cv2.convertScaleAbs(survey.ground)
-        odd = oddness(self._picture, self._enlarged(ground, 8 * self._zoom), 0.7)
+        odd = oddness(self._picture, self._enlarged(ground, GROUND_SQUARE * self._zoom), 0.7)
         usual = quantile(odd, self.seen, 0.55)
-        near = self._flags(cv2.dilate(self._mask, SQUARE, iterations=12))
+        near = self._flags(cv2.dilate(self._mask, NEIGHBOURS, iterations=12))
         plain = near * (odd > usual // 2)
         # A band or a panel may be far fainter than the rest of the cloth.
         square = np.ones((int(_NARROWEST_PANEL * self._zoom) | 1,) * 2, np.uint8)
@@ -101,7 +110,7 @@ class _CloseUp:
 def _width_of_marks(cloth: Image, pieces: list[Ints], holes: int, widest: float) -> float:
     """The gap between two legs looks like one more mark, so the enclosed ones count for most."""
     to_cloth = cv2.distanceTransform(~cloth, cv2.DIST_L2, 5)
-    middles = cv2.dilate(to_cloth, SQUARE) < to_cloth + 0.3
+    middles = cv2.dilate(to_cloth, NEIGHBOURS) < to_cloth + 0.3
     middles &= (cloth == 0) & (to_cloth < widest / 2)
     radii, enclosed = to_cloth[middles], to_cloth[middles & (filled(pieces, cloth.shape) > 0)]
     if len(radii) <= 20:
@@ -113,7 +122,7 @@ def _width_of_marks(cloth: Image, pieces: list[Ints], holes: int, widest: float)
 
 def _is_all_over(cloth: Image, seen: Image, whole: Image, stripe: float) -> bool:
     """Whether the marks are a pattern, and not a print on the chest or specks on a rough table."""
-    marks = cv2.subtract(cv2.erode(whole, SQUARE), cloth)
+    marks = cv2.subtract(cv2.erode(whole, NEIGHBOURS), cloth)
     area, marked, agreed = map(cv2.countNonZero, (whole, marks, cv2.subtract(marks, seen)))
     if not (0.15 if stripe else 0.025) < marked / area < 0.55 or agreed < marked / 4:
         return False

@@ -14,15 +14,17 @@ from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable, check_picture
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.landmarks import Layout, Shape, as_seen_by, describe, locate
+from hemlight.garment.mats import outlines_on
 from hemlight.garment.measures import estimate
 from hemlight.garment.model import GarmentModel, read_model, starter_model
-from hemlight.garment.outline import Outline, find_outlines
+from hemlight.garment.outline import Outline
 from hemlight.garment.recognition import recognise
 from hemlight.garment.records import Measurement, hundredths
+from hemlight.garment.things import find_outlines
 from hemlight.garment.tucks import tuck_slack
 
 PIXELS = UniformScale(1.0)
-REVISION = 2
+REVISION = 3
 """Raise it when the same weights would give other lengths, which puts styles back in trial."""
 
 
@@ -63,9 +65,7 @@ def measure(
     if not isinstance(model, GarmentModel):
         model = starter_model() if model is None else read_model(Path(model))
     reading = read_garment(image, model, type, scale or PIXELS, empty_table)
-    if reading is None:
-        return Measurement(type, "recheck", [faults.NOTHING_FOUND])
-    return _measurement(reading, model, scale, told=type is not None)
+    return measurement(reading, model, scale, type)
 
 
 def read_garment(
@@ -81,6 +81,9 @@ def read_garment(
     type_name = None if type_name is None else model.type_named(type_name)
     outlines = find_outlines(image, empty_table)
     readings = [_read(outline, model, type_name, scale) for outline in outlines]
+    if outlines and empty_table is None and all(reading.reasons for reading in readings):
+        on_mat = outlines_on(outlines[0], image)
+        readings = [_read(outline, model, type_name, scale) for outline in on_mat] or readings
     sound = [reading for reading in readings if not reading.reasons]
     if len(sound) > 1:
         return replace(sound[0], reasons=[faults.SEVERAL])
@@ -112,14 +115,16 @@ def _read_as(
         or faults.laying_faults(layout, shape, chances)
     )
     slack = tuck_slack(layout, shape, own) + faults.suspected_slack(layout, chances)
-    if outline.is_striped:
-        slack += outline.blunt * layout.root_area
+    slack += outline.slack() * layout.root_area
     return Reading(shape, layout, reasons, fit, slack)
 
 
-def _measurement(
-    reading: Reading, model: GarmentModel, scale: Scale | None, told: bool
+def measurement(
+    reading: Reading | None, model: GarmentModel, scale: Scale | None, told: str | None
 ) -> Measurement:
+    """What `measure` answers, for a caller that has the reading already."""
+    if reading is None:
+        return Measurement(told, "recheck", [faults.NOTHING_FOUND])
     layout, garment_type = reading.layout, reading.layout.type
     measures, lines_mm = {}, {}
     if scale is not None and not reading.reasons:

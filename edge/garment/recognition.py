@@ -2,15 +2,16 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from hemlight.garment.faults import UNKNOWN_TYPE
 from hemlight.garment.landmarks import Shape, as_seen_by
 from hemlight.garment.model import GarmentModel, Shared
+from hemlight.garment.segments import EVEN_SEGMENTS
 
 _LEAST_KNOWN, _LEAST_FIT = 0.5, 0.3
 _LEAST_AS_TOLD = 0.05
+_EVENLY = np.full(EVEN_SEGMENTS, 1 / EVEN_SEGMENTS, np.float32)
 
 
 def recognise(
@@ -42,9 +43,9 @@ def recognise(
 
 
 def _chances(shape: Shape, network: Shared, ruled_out: str | None = None) -> dict[str, float]:
-    readings = (shape, shape.mirrored) if shape.mirrored else (shape,)
-    pooled = cv2.reduce(np.concatenate([one.features for one in readings]), 0, cv2.REDUCE_AVG)
-    scores = network.recogniser(np.asarray(pooled, np.float32))[0].tolist()
+    features = (shape.features + shape.mirrored.features) / 2 if shape.mirrored else shape.features
+    pooled = _EVENLY @ features
+    scores = (pooled @ network.recogniser.weights + network.recogniser.bias).tolist()
     if ruled_out in network.type_names:
         scores[network.type_names.index(ruled_out)] -= 100
     top = max(scores)

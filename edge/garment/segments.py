@@ -1,5 +1,6 @@
 """Cutting a closed, clockwise outline into straight segments, and describing them."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -16,7 +17,7 @@ _CURVATURE_SIGMAS = (0.5, 1.5, 4.0)
 
 def root_area(outline: Points) -> float:
     """The square root of the area: the unit of length wherever size must not matter."""
-    return float(np.sqrt(cv2.contourArea(outline.astype(np.float32))))
+    return math.sqrt(cv2.contourArea(outline.astype(np.float32)))
 
 
 def cut_at_extrema(outline: Points, count: int, sigma: float = 3.0) -> Points:
@@ -59,5 +60,5 @@ def cut_evenly(outline: Points) -> Segments:
     described = np.empty((EVEN_SEGMENTS, views.shape[1] + len(_CURVATURE_SIGMAS)), np.float32)
     described[:, : views.shape[1]] = views
     for column, sigma in enumerate(_CURVATURE_SIGMAS, views.shape[1]):
-        described[:, column] = np.tanh(curvature(unit, sigma) * (sigma / 10))
+        np.tanh(curvature(unit, sigma) * (sigma / 10), out=described[:, column])
     return Segments(starts, places, root, tangents, described)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Flags, Image
-from hemlight.garment.masks import SQUARE, filled, pieces_and_holes, window_about
+from hemlight.garment.masks import NEIGHBOURS, filled, pieces_and_holes, quantile, window_about
 from hemlight.native.colours import oddness
 
 _LEAST_OPEN = 0.3
@@ -30,13 +30,8 @@ def shadows_in(mask: Image, picture: Image, *, deep: bool = False) -> Image:
     return shadows
 
 
-def quantile(picture: Image, mask: Image, share: float) -> int:
-    counts = cv2.calcHist([picture], [0], mask, [256], [0, 256]).cumsum()
-    return int(counts.searchsorted(share * counts[-1]))
-
-
 def _shadows_in(mask: Image, picture: Image, deep: bool) -> Image:
-    bare = cv2.erode(~mask, SQUARE)
+    bare = cv2.erode(~mask, NEIGHBOURS)
     if not bare.any():
         return np.zeros_like(mask)
     smooth = cv2.medianBlur(picture, 3)
@@ -45,25 +40,26 @@ def _shadows_in(mask: Image, picture: Image, deep: bool) -> Image:
     apart = oddness(smooth, cv2.add(np.zeros_like(smooth), np.array([*mat, 0.0])), 0.6)
     odd = cv2.bitwise_and(mask, _where(apart > int(_SURE * quantile(apart, mask, 0.6))))
     sure: Image = cv2.morphologyEx(
-        _like_middle(odd, smooth) if deep else odd, cv2.MORPH_OPEN, SQUARE
+        _like_middle(odd, smooth) if deep else odd, cv2.MORPH_OPEN, NEIGHBOURS
     )
-    sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, SQUARE)
+    sure_rim = cv2.morphologyEx(sure, cv2.MORPH_GRADIENT, NEIGHBOURS)
     if not sure_rim.any():
         return sure_rim
     gentle = _where((_soft if deep else _gentle)(channels, sure_rim, bare))
-    beside_cloth = cv2.dilate(sure, SQUARE, iterations=3)
+    beside_cloth = cv2.dilate(sure, NEIGHBOURS, iterations=3)
     shadows: Image = np.zeros_like(mask)
     for _ in range(2):
         shadows |= _open_patches(
             mask & ~shadows & ~sure & gentle, (~mask | shadows) & gentle, beside_cloth
         )
-    return cv2.bitwise_and(cv2.dilate(shadows, SQUARE, iterations=2), cv2.subtract(mask, sure))
+    return cv2.bitwise_and(cv2.dilate(shadows, NEIGHBOURS, iterations=2), cv2.subtract(mask, sure))
 
 
 def _like_middle(mask: Image, picture: Image) -> Image:
     """The part of a mask whose colours are common well inside it."""
     depth = cv2.distanceTransform(filled(pieces_and_holes(mask)[0], mask.shape), cv2.DIST_L2, 3)
-    core = mask & _where(depth > min(_CORE * cv2.countNonZero(mask) ** 0.5, 0.6 * depth.max()))
+    deep_inside = depth > min(_CORE * cv2.countNonZero(mask) ** 0.5, 0.6 * depth.max())
+    core = cv2.bitwise_and(mask, _where(deep_inside))
     counts = cv2.calcHist([picture], [0, 1, 2], core, [_BINS] * 3, [0, 256] * 3)
     blue, green, red, _ = cv2.split(picture // (256 // _BINS))
     return mask & _where((counts > _RAREST * counts.sum())[blue, green, red])
@@ -95,7 +91,7 @@ def _change(channels: Sequence[Image], side: int) -> Image:
 
 def _open_patches(doubtful: Image, table: Image, beside_cloth: Image) -> Image:
     """The patches that meet the table along much of the rim that cloth does not bound."""
-    meets = cv2.dilate(table, SQUARE)
+    meets = cv2.dilate(table, NEIGHBOURS)
     contours, _ = cv2.findContours(doubtful, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     patches = np.zeros_like(doubtful)
     if not contours:

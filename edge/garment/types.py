@@ -62,6 +62,20 @@ class Definition(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
         return msgspec.structs.replace(self, **twins)
 
     @property
+    def is_whole(self) -> bool:
+        """Whether it is of one kind, with as many different names as that kind needs."""
+        named = (self.between, self.along, self.across, self.down_to, self.at)
+        wholes = (
+            (2, 0, 0, 0, 0),
+            (0, 2, 0, 0, 0),
+            (0, 0, 2, 0, 1),
+            (0, 0, 2, 0, 2),
+            (0, 0, 0, 1, 1),
+        )
+        counts = tuple(map(len, named))
+        return counts in wholes and counts[:4] == tuple(len(set(names)) for names in named[:4])
+
+    @property
     def points(self) -> tuple[str, ...]:
         return self.between + self.along + self.at
 
@@ -101,13 +115,12 @@ class GarmentType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
         if len(self.axis) != 2 and (self.axis or (has_direction and not self.twins)):
             raise ValueError("the axis needs two points, the upper first")
         for name, measure in self.measures.items():
-            ends = (measure.between, measure.along, measure.across, measure.at + measure.down_to)
-            needs_point = bool(measure.across or measure.down_to)
-            kinds = sum(
-                map(bool, (measure.between, measure.along, measure.across, measure.down_to))
-            )
-            if kinds != 1 or needs_point != bool(measure.at) or 2 not in map(len, ends):
+            if not measure.is_whole:
                 raise ValueError(f"measure {name} must run between, along, across or down_to")
+            if middles := set(measure.along) & (self.points.keys() - set(self.landmarks)):
+                raise ValueError(
+                    f"measure {name} cannot run along to {min(middles)}, which is a pair"
+                )
         points = {point for measure in self.measures.values() for point in measure.points}
         parts = {part for measure in self.measures.values() for part in measure.parts}
         unknown = (points | set(self.axis)) - set(self.points) | parts - set(self.parts)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hemlight.errors import HemlightError
+from hemlight.errors import HemlightError, naming
 from hemlight.spec.chart import Chart, Limits, Row, decided
 from hemlight.spec.increments import Increments
 from hemlight.spec.layout import Entry, Recogniser, Table, find_table
@@ -44,7 +44,7 @@ def read_chart(
 
     sheets = read_sheets(Path(path))
     place = str(path)
-    try:
+    with naming(place):
         sheet_name, table = _choose(sheets, sheet, recognises)
         place += f", sheet {sheet_name}" if sheet_name else ""
         if table.fault:
@@ -54,8 +54,6 @@ def read_chart(
         reader.bare_tolerances.check()
         spoken = max(reader.units_met, key=reader.units_met.__getitem__, default=unit or "mm")
         return Chart(rows, spoken, measures)
-    except HemlightError as error:
-        raise HemlightError(f"{place}: {error}") from error
 
 
 def _choose(

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hemlight.arrays import Image, Points
-from hemlight.garment.outline import find_outlines
+from hemlight.garment.things import find_outlines
 from hemlight.station.settings import Template
 from hemlight.station.view import View
 

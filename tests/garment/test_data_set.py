@@ -65,6 +65,13 @@ def test_a_slip_in_the_sheet_names_its_cell(read, tape, message):
         read(tape)
 
 
+def test_a_row_with_no_name_is_not_given_to_the_photo_numbered_zero(read, tmp_path):
+    (tmp_path / "00.jpg").touch()
+    assert [photo.name for photo in read("photo,length (cm)\n0,30\n").tapes] == ["00.jpg"]
+    with pytest.raises(HemlightError, match="A3"):
+        read("photo,length (cm)\n1,30\n,30\n")
+
+
 def test_the_empty_table_is_no_garment(read):
     data = read()
     assert [photo.name for photo in data.photos] == ["01.jpg", "02.JPG"]
@@ -83,6 +90,7 @@ def test_a_known_type_needs_only_its_name_and_may_add_measures(read):
     [
         ({"garment_type": TYPE + "landmark = 1"}, "type.toml: .*`landmark`"),
         ({"garment_type": TYPE + "format = 2"}, "type.toml: .*format 2"),
+        ({"garment_type": 'name = "apron"'}, "no type apron: give the bundle"),
         ({"garment_type": 'name = "a'}, "type.toml"),
         ({"landmarks": CORNERS | {"cuff": [1, 1]}}, "line 2: the landmark cuff is not in the type"),
         ({"landmarks": {"hem_left": [1, 1]}}, "line 2: the landmark hem_right is missing"),

@@ -48,6 +48,9 @@ def test_each_kind_of_measure_on_a_turned_trapezium(measure, lengths):
         ('{between = ["hem_left", "cuff"]}', "no landmark or part named cuff"),
         ('{between = ["hem_left"]}', "must run"),
         ('{across = ["side_left", "side_right"]}', "must run"),
+        ('{across = ["side_left"], at = ["top", "hem"]}', "must run"),
+        ('{along = ["hem_left", "hem_left"]}', "must run"),
+        ('{along = ["hem", "top_left"]}', "hem, which is a pair"),
         ('{betwen = ["top", "hem"]}', "betwen"),
     ],
 )

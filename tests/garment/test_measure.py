@@ -6,7 +6,7 @@ import shapely
 import hemlight
 from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable
-from hemlight.garment.outline import find_outlines
+from hemlight.garment.things import find_outlines
 from hemlight.garment.types import starter_types
 from hemlight.simulator.garments import mishaps, oddments
 from hemlight.simulator.garments.laying import lay_garment
@@ -185,6 +185,84 @@ def test_the_crisp_shadow_of_a_hard_light_is_no_trim(table):
     cast = shapely.affinity.translate(garment.cloth, 16, 14)
     shadow = cv2.GaussianBlur(table.put(table.empty(), cast, (150, 154, 150)), (0, 0), 1)
     assert_true_to(garment, measure(table, table.put(shadow, garment.cloth), "skirt"))
+
+
+def assert_covered(garment, result):
+    """It may be rechecked or vague, but not sure and wrong."""
+    for name, one in result.measures.items():
+        assert one.low_mm - 1 <= garment.truth_mm[name] <= one.high_mm + 1, name
+    assert result.measures or result.reasons
+
+
+def with_side_bands(table, garment, cloth, band, mat, width_mm):
+    ring = shapely.get_coordinates(garment.cloth.exterior)
+    (_, hem), (_, waist) = garment.landmarks[:2]
+    paint = table.empty(cloth)
+    for side in (ring[:, 0] < 830, ring[:, 0] > 1090):
+        edge = ring[side & (ring[:, 1] > waist + 5) & (ring[:, 1] < hem - 5)]
+        line = shapely.affinity.scale(shapely.LineString(edge[edge[:, 1].argsort()]), 1.01, 1.03)
+        paint = table.put(paint, line.buffer(width_mm, cap_style="flat"), band)
+    return cv2.GaussianBlur(table.put(table.empty(mat), garment.cloth, paint), (0, 0), 0.8)
+
+
+def test_piping_down_the_sides_is_part_of_the_garment(table):
+    garment = table.garment("skirt")
+    photo = with_side_bands(table, garment, (200, 200, 60), (40, 40, 130), (110, 110, 110), 5)
+    hip = measure(table, photo, "skirt").measures["hip"]
+    assert hip.value_mm == pytest.approx(garment.truth_mm["hip"], abs=3)
+
+
+def test_side_stripes_that_may_be_shadows_are_allowed_for(table):
+    garment = table.garment("skirt")
+    photo = with_side_bands(table, garment, table.cloth, (150, 154, 150), table.mat, 7)
+    assert_covered(garment, measure(table, photo, "skirt"))
+
+
+def test_a_hard_shadow_that_is_nearly_as_dark_as_the_cloth_is_allowed_for(table):
+    garment = table.garment("shorts")
+    shadow = table.put(
+        table.empty(), shapely.affinity.translate(garment.cloth, 13, 0), (90, 92, 90)
+    )
+    photo = cv2.GaussianBlur(table.put(shadow, garment.cloth, (50, 45, 60)), (0, 0), 0.8)
+    assert_covered(garment, measure(table, photo, "shorts"))
+
+
+def test_a_soft_shadow_of_the_cloths_own_grey_is_allowed_for(table):
+    garment, grey = table.garment("skirt"), (115, 118, 115)
+    shadow = table.put(table.empty(), shapely.affinity.translate(garment.cloth, 0, 20), grey)
+    photo = table.put(cv2.GaussianBlur(shadow, (0, 0), 5), garment.cloth, grey)
+    assert_covered(garment, measure(table, photo, "skirt"))
+
+
+def test_a_blurred_picture_has_wider_intervals(table):
+    def width_of_hem(picture):
+        hem = measure(table, picture).measures["hem"]
+        return hem.high_mm - hem.low_mm
+
+    blurred = cv2.GaussianBlur(table.photo(), (0, 0), 5)
+    assert width_of_hem(blurred) > width_of_hem(table.photo()) + 15
+
+
+def test_a_hem_that_fades_into_the_mat_is_not_a_shorter_garment(table):
+    garment = table.garment("skirt")
+    top, bottom = np.array(garment.cloth.bounds[1::2]) / table.mm_per_px
+    share = np.interp(np.arange(950), [(top + bottom) / 2, bottom], [0, 0.88])[:, None, None]
+    paint = np.add(table.cloth, share * np.subtract(table.mat, table.cloth))
+    assert_covered(garment, measure(table, table.put(table.empty(), garment.cloth, paint), "skirt"))
+
+
+def test_legs_that_a_broad_band_in_the_colour_of_the_mat_cuts_off_still_count(table):
+    garment = table.garment("pants")
+    photo = table.photo(garment)
+    photo[640:700] = table.mat
+    result = measure(table, photo, "pants")
+    assert result.measures["length"].value_mm == pytest.approx(garment.truth_mm["length"], abs=8)
+
+
+def test_the_mat_may_be_smaller_than_the_view(table):
+    mat = shapely.affinity.rotate(table.garment().cloth.envelope.buffer(90).envelope, 2)
+    photo = table.put(table.put(table.empty((60, 100, 140)), mat, table.mat), table.garment().cloth)
+    assert_true_to(table.garment(), measure(table, photo))
 
 
 def test_a_gap_that_is_pinched_shut_is_still_followed(table):

@@ -71,6 +71,14 @@ def test_a_gentle_hollow_is_no_bite(square):
     assert mend_bites(square, CORNERS, 50, 2, 0)[45, 1] == pytest.approx(0)
 
 
+def test_a_deep_neckline_is_no_bite():
+    turns = np.linspace(np.pi, 0, 200)
+    scoop = np.column_stack([200 + 60 * np.cos(turns), 90 * np.sin(turns)])
+    outline = resample(np.vstack([SQUARE[:1], scoop, SQUARE[1:]]), 450)[0]
+    necks = np.linalg.norm(outline[:, None] - scoop[[0, -1]], axis=2).argmin(axis=0)
+    assert mend_bites(outline, necks, 90, 2, 0) == pytest.approx(outline)
+
+
 def test_a_rounded_corner_is_found_where_its_edges_meet(square):
     rounded = (np.roll(square, 1, axis=0) + 2 * square + np.roll(square, -1, axis=0)) / 4
     near = CORNERS + 1
@@ -88,7 +96,7 @@ def test_a_landmark_on_a_straight_edge_keeps_its_vote_and_gains_doubt(square):
         square, near, square[near] + 0.5, np.full(5, 6.0), 400, 4, 0, 0
     )
     assert landmarks[1] == pytest.approx((200.5, 0), abs=0.3)
-    assert errors[1] == pytest.approx(np.hypot(6, 0.025 * 400), abs=0.3)
+    assert errors[1] == pytest.approx(np.linalg.norm([6, 0.025 * 400, 0.05 * 400]), abs=0.3)
 
 
 def test_a_narrow_gap_is_followed_past_where_the_outline_lost_it():

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from hemlight.calibration.scale import Scale
-from hemlight.errors import HemlightError
+from hemlight.errors import HemlightError, naming
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.model import GarmentModel, TypeModel
-from hemlight.garment.reading import PIXELS, Reading, measure, read_garment
+from hemlight.garment.reading import PIXELS, Reading, measurement, read_garment
 from hemlight.garment.records import Measurement
 from hemlight.photos import read_photo
 from hemlight.training.evaluate.folds import held_out_folds
@@ -41,16 +41,11 @@ class GarmentTrials:
         results, name = {}, self.data.type.name
         for photo in self.photos if photos is None else photos:
             image, table = read_photo(photo), self._empty_table
-            try:
-                results[photo] = measure(
-                    image, name, calibration=self.scale, model=model, empty_table=table
-                )
-            except HemlightError as error:
-                raise HemlightError(f"{photo}: {error}") from error
-            if photo not in self.readings and (
-                reading := read_garment(image, model, name, self.scale or PIXELS, table)
-            ):
-                self.readings[photo] = reading
+            with naming(photo):
+                reading = read_garment(image, model, name, self.scale or PIXELS, table)
+            results[photo] = measurement(reading, model, self.scale, name)
+            if reading:
+                self.readings.setdefault(photo, reading)
         return results
 
     def has_taught(self, own: TypeModel) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from hemlight.arrays import Points
 from hemlight.errors import HemlightError
-from hemlight.files import read_file, write_file
+from hemlight.files import check_format, read_file, write_file
 from hemlight.garment.types import GarmentType
 from hemlight.photos import MAX_MEGABYTES as MAX_PHOTO_MEGABYTES
 from hemlight.spec.sheets import as_text
@@ -62,9 +62,13 @@ def read_type(path: Path, known: Mapping[str, GarmentType]) -> GarmentType:
     content = read_file(path, _MAX_MEGABYTES)
     try:
         fields = msgspec.toml.decode(as_text(content), type=dict)
-        if (found := fields.pop("format", FORMAT)) != FORMAT:
-            raise HemlightError(f"it has format {found}, and this Hemlight reads format {FORMAT}")
+        check_format({"format": fields.pop("format", FORMAT)}, FORMAT)
         own = known.get(str(fields.get("name")))
+        if not own and "name" in fields and "landmarks" not in fields:
+            raise HemlightError(
+                f"the model has no type {fields['name']}: "
+                "give the bundle that has it with --model, or list its landmarks"
+            )
         if own and fields.get("landmarks", list(own.landmarks)) == list(own.landmarks):
             inherited = msgspec.to_builtins(own)
             if isinstance(measures := fields.get("measures", {}), dict):

@@ -42,4 +42,4 @@ def _spellings(name: str) -> list[tuple[int, str]]:
     """From the most exact to the least."""
     path = PureWindowsPath(plain(name).casefold())  # which knows both kinds of slash
     stem = path.stem if path.suffix in _SUFFIXES else path.name
-    return list(enumerate([name, path.as_posix(), path.name, stem, stem.lstrip("0")]))
+    return list(enumerate([name, path.as_posix(), path.name, stem, stem.lstrip("0") or stem[:1]]))

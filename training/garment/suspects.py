@@ -8,7 +8,9 @@ from scipy import stats
 
 from hemlight.arrays import Floats, Points
 from hemlight.errors import HemlightError
+from hemlight.garment import faults
 from hemlight.garment.dimensions import Dimensions, on_offer
+from hemlight.garment.outline import Outline
 from hemlight.garment.segments import root_area
 from hemlight.garment.types import GarmentType
 from hemlight.training.garment.examples import Example
@@ -34,6 +36,24 @@ class Suspect:
 
     photo: str
     problem: str
+
+
+def outline_under(points: Points, outlines: Sequence[Outline]) -> Outline | None:
+    """Of the things in view, the one that these points lie on."""
+    return min(
+        outlines,
+        key=lambda one: np.linalg.norm(points[:, None] - one.points, axis=2).min(1).mean(),
+        default=None,
+    )
+
+
+def fault_of(outline: Outline | None) -> str | None:
+    """Why training would leave the photo out."""
+    if outline is None:
+        return faults.NOTHING_FOUND
+    if outline.off_table:
+        return faults.OFF_TABLE
+    return faults.TOO_LIKE_MAT if faults.too_like_mat(outline) else None
 
 
 def misplaced(example: Example) -> str | None:

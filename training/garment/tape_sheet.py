@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from hemlight.errors import HemlightError
+from hemlight.errors import HemlightError, naming
 from hemlight.spec.lengths import (
     MM_PER_UNIT,
     Unit,
@@ -41,7 +41,7 @@ def read_tape_sheet(
 ) -> dict[Path, dict[str, float]]:
     """Millimetres, by photo and measure. `measures` are those that the type already has."""
     tables = [sheet.lines for sheet in read_sheets(path, least_columns=2) if not sheet.hidden]
-    try:
+    with naming(path):
         for lines in tables:
             for index, line in enumerate(lines):
                 photo = next((one for one in line if PHOTO_HEADING.fullmatch(one.text)), None)
@@ -49,8 +49,6 @@ def read_tape_sheet(
                     titles, rows = lines[:index], lines[index + 1 :]
                     return _read_table(titles, line, rows, photo, names, measures)
         raise HemlightError('no row has the heading "photo" and a measure, such as "length (cm)"')
-    except HemlightError as error:
-        raise HemlightError(f"{path}: {error}") from error
 
 
 def _read_table(

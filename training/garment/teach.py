@@ -10,20 +10,28 @@ import msgspec
 import numpy as np
 
 from hemlight.calibration.scale import Scale
-from hemlight.errors import HemlightError
+from hemlight.errors import HemlightError, naming
 from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.landmarks import Layout, as_seen_by, describe, locate
 from hemlight.garment.model import GarmentModel, Regression, TypeModel
-from hemlight.garment.outline import Outline, find_outlines
+from hemlight.garment.outline import Outline
 from hemlight.garment.reading import PIXELS, read_garment
+from hemlight.garment.things import find_outlines
 from hemlight.garment.tucks import skew
 from hemlight.photos import read_photo
 from hemlight.training.garment.dataset import DataSet, digest
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.specialist import learn_type, other_things
-from hemlight.training.garment.suspects import Suspect, misplaced, mistaped, unlike_the_rest
+from hemlight.training.garment.suspects import (
+    Suspect,
+    fault_of,
+    misplaced,
+    mistaped,
+    outline_under,
+    unlike_the_rest,
+)
 from hemlight.training.garment.tape import FEWEST_TAPED, fit_to_tape
 
 FEWEST_LABELLED = 3
@@ -98,11 +106,8 @@ class _Teacher:
             for photo, found in zip(
                 data.landmarks, pool.map(self._outline, data.landmarks), strict=True
             ):
-                if found is None or faults.too_like_mat(found) or found.off_table:
-                    self._doubt(
-                        photo,
-                        faults.OFF_TABLE if found and found.off_table else faults.TOO_LIKE_MAT,
-                    )
+                if (fault := fault_of(found)) or found is None:
+                    self._doubt(photo, str(fault))
                     continue
                 outlines[photo] = found
                 example = Example.labelled(
@@ -121,18 +126,11 @@ class _Teacher:
         return examples, outlines
 
     def _outline(self, photo: Path) -> Outline | None:
-        """Of the things in view, the one that the landmarks lie on."""
-        image, landmarks = read_photo(photo), self._data.landmarks[photo]
-        try:
+        image = read_photo(photo)
+        with naming(photo):
             self._scale.check_frame(*image.shape[1::-1])
             outlines = find_outlines(image, self._empty_table)
-        except HemlightError as error:
-            raise HemlightError(f"{photo}: {error}") from error
-
-        def apart(outline: Outline) -> float:
-            return float(np.linalg.norm(landmarks[:, None] - outline.points, axis=2).min(1).mean())
-
-        return min(outlines, key=apart, default=None)
+        return outline_under(self._data.landmarks[photo], outlines)
 
     def _kept_labeller(
         self, examples: dict[Path, Example], outlines: dict[Path, Outline]
@@ -211,9 +209,9 @@ class _Teacher:
         for photo in self._data.tapes:
             if photo in self._lesson.layouts:
                 continue
-            reading = read_garment(
-                read_photo(photo), model, own.type.name, self._scale, self._empty_table
-            )
+            image = read_photo(photo)
+            with naming(photo):
+                reading = read_garment(image, model, own.type.name, self._scale, self._empty_table)
             if reading and not reading.reasons:
                 self._lesson.layouts[photo] = reading.layout
             elif photo not in self._data.landmarks:

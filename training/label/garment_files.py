@@ -12,10 +12,10 @@ from hemlight.garment.types import GarmentType
 from hemlight.spec.sheets import WORKBOOK_SUFFIXES
 from hemlight.training.garment.examples import Example
 from hemlight.training.garment.photo_names import PhotoNames
-from hemlight.training.garment.suspects import misplaced
+from hemlight.training.garment.suspects import fault_of, misplaced
 from hemlight.training.garment.tape_sheet import read_tape_sheet
 from hemlight.training.label.landmarks_file import LandmarksFile, Marks
-from hemlight.training.label.shots import Shot, fault_of, shot_of
+from hemlight.training.label.shots import Shot, shot_of
 from hemlight.training.label.tape_file import TapeFile
 from hemlight.training.label.type_file import TypeFile
 

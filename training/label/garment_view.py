@@ -8,18 +8,18 @@ import numpy as np
 
 from hemlight.arrays import Points
 from hemlight.calibration.scale import Scale
-from hemlight.errors import HemlightError
+from hemlight.errors import HemlightError, naming
 from hemlight.garment.dimensions import Dimensions
 from hemlight.garment.geometry import Tape
 from hemlight.garment.landmarks import Layout
 from hemlight.garment.reading import PIXELS
 from hemlight.training.garment.examples import Example
-from hemlight.training.garment.suspects import misplaced, mistaped, unlike_the_rest
+from hemlight.training.garment.suspects import fault_of, misplaced, mistaped, unlike_the_rest
 from hemlight.training.label.drawing import layout_of
 from hemlight.training.label.garment_files import GarmentFiles
 from hemlight.training.label.landmarks_file import Marks
 from hemlight.training.label.proposals import Proposer, ring
-from hemlight.training.label.shots import corners_of, fault_of
+from hemlight.training.label.shots import corners_of
 
 _MOST_COMPARED = 200
 
@@ -68,10 +68,8 @@ class PhotoView:
     ) -> None:
         self._files, self._photo, self._scale = files, photo, scale or PIXELS
         self.has_scale, self.size = scale is not None, files.shot(photo).size
-        try:
+        with naming(photo.name):
             self._scale.check_frame(*self.size)
-        except HemlightError as error:
-            raise HemlightError(f"{photo.name}: {error}") from error
         self.outline = files.outline(photo)
         saved = files.marks.get(photo, {})
         self._strangers = saved.keys() - set(files.type_file.landmarks)

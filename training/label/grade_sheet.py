@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from hemlight.errors import HemlightError
+from hemlight.errors import HemlightError, naming
 from hemlight.spec.lengths import amounts, does_not_apply, is_date, unreadable
 from hemlight.spec.sheets import Cell, Line, plain, read_sheets
 from hemlight.specimens import grade_named
@@ -16,7 +16,7 @@ _GRADE = re.compile(r"(smoothness[ _])?(grade|rating)s?( \(sa\))?|sa|smoothness"
 def read_grade_sheet(path: Path, specimens: Collection[str]) -> dict[str, float]:
     """By the names in `specimens`, whose letter case and leading zeros the sheet may have lost."""
     tables = [sheet.lines for sheet in read_sheets(path, least_columns=2) if not sheet.hidden]
-    try:
+    with naming(path):
         for lines in tables:
             for index, line in enumerate(lines):
                 names = [cell for cell in line if _SPECIMEN.fullmatch(cell.text)]
@@ -26,8 +26,6 @@ def read_grade_sheet(path: Path, specimens: Collection[str]) -> dict[str, float]
                 if names and grades:
                     return _read_rows(line, lines[index + 1 :], names[0], grades[0], specimens)
         raise HemlightError('no row has the headings "specimen" and "grade"')
-    except HemlightError as error:
-        raise HemlightError(f"{path}: {error}") from error
 
 
 def _read_rows(

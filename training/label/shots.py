@@ -9,11 +9,12 @@ import numpy as np
 
 from hemlight.arrays import Points
 from hemlight.errors import HemlightError
-from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable
-from hemlight.garment.outline import Outline, find_outlines
+from hemlight.garment.outline import Outline
 from hemlight.garment.segments import root_area
+from hemlight.garment.things import find_outlines
 from hemlight.photos import read_photo
+from hemlight.training.garment.suspects import outline_under
 
 _CORNER_DEPTH = 0.012
 """As a share of the square root of the area."""
@@ -28,24 +29,11 @@ class Shot:
         """The largest thing in view, or the one that these points lie on."""
         if near is None or not len(near):
             return next(iter(self.outlines), None)
-        return min(
-            self.outlines,
-            key=lambda one: np.linalg.norm(near[:, None] - one.points, axis=2).min(1).mean(),
-            default=None,
-        )
+        return outline_under(near, self.outlines)
 
 
 def shot_of(photo: Path, empty_table: Path | None) -> Shot:
     return _shot(_stamped(photo), _stamped(empty_table) if empty_table else None)
-
-
-def fault_of(outline: Outline | None) -> str | None:
-    """Why training would leave the photo out."""
-    if outline is None:
-        return faults.NOTHING_FOUND
-    if outline.off_table:
-        return faults.OFF_TABLE
-    return faults.TOO_LIKE_MAT if faults.too_like_mat(outline) else None
 
 
 def corners_of(outline: Points) -> Points:

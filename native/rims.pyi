@@ -2,10 +2,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-def find_trims(
+def probe_rim(
     array: NDArray[Any],
     ground: NDArray[Any],
     step: int,
     outline: NDArray[Any],
     every: int,
-) -> NDArray[Any]: ...
+    grain: float,
+) -> tuple[NDArray[Any], NDArray[Any]] | None: ...
