@@ -10,7 +10,7 @@ from numpy.random import Generator
 from hemlight.calibration.camera import Calibration
 from hemlight.garment.types import GarmentType
 from hemlight.photos import write_photo
-from hemlight.simulator.garments.laying import MIRROR, LaidGarment, slack
+from hemlight.simulator.garments.laying import MIRROR, LaidGarment, unflatten
 from hemlight.simulator.garments.pattern import arch, curve, length_of, width_at
 from hemlight.simulator.garments.scene import Scene, photograph
 from hemlight.training.garment.dataset import write_landmarks
@@ -51,7 +51,7 @@ def apron(rng: Generator) -> LaidGarment:
     truth_mm = {"bib": bib, "waist": waist, "hem": hem, "length": length + drop}
     truth_mm |= {"armhole": length_of(scoop), "hip": width_at(side, armhole + 150)}
     laid = LaidGarment(APRON, cloth.segmentize(8), landmarks, landmarks, [], truth_mm, 2, [])
-    return laid.moved(slack(rng, 1))
+    return laid.moved(unflatten(rng, 1))
 
 
 def scene_of(garment: LaidGarment, rng: Generator) -> Scene:

@@ -23,6 +23,7 @@ SEVERAL = "more than one garment is in view"
 _LEAST_CONTRAST = 14
 _LEAST_SEEN = 0.7
 _MOST_DOUBT = 0.7
+_PLAIN_FIT = 0.7
 _SURE_IF_CLEAN, _SURE = 0.7, 0.98
 """Below these chances, a fault widens the intervals instead."""
 
@@ -77,8 +78,9 @@ def is_guesswork(layout: Layout) -> bool:
     return bool(max(layout.errors.tolist()) > _MOST_DOUBT * layout.root_area)
 
 
-def laying_faults(layout: Layout, shape: Shape, chances: list[Chance]) -> list[str]:
-    sure = shape.by_rumple(_SURE_IF_CLEAN, _SURE)
+def laying_faults(layout: Layout, shape: Shape, chances: list[Chance], fit: float) -> list[str]:
+    # A rumpled edge excuses a suspected fault only on what is plainly a garment of its type.
+    sure = shape.by_rumple(_SURE_IF_CLEAN, _SURE) if fit > _PLAIN_FIT else _SURE_IF_CLEAN
     reasons = [
         wording.format(in_words(layout.type.parts[layout.labels[chances[fault].highest_at]]))
         for fault, wording in _WORDING.items()

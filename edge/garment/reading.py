@@ -112,7 +112,7 @@ def _read_as(
     reasons = (
         faults.outline_faults(outline, chances)
         or doubts
-        or faults.laying_faults(layout, shape, chances)
+        or faults.laying_faults(layout, shape, chances, fit)
     )
     slack = tuck_slack(layout, shape, own) + faults.suspected_slack(layout, chances)
     slack += outline.slack() * layout.root_area

@@ -9,7 +9,7 @@ from hemlight.garment.landmarks import Shape, as_seen_by
 from hemlight.garment.model import GarmentModel, Shared
 from hemlight.garment.segments import EVEN_SEGMENTS
 
-_LEAST_KNOWN, _LEAST_FIT = 0.5, 0.3
+_LEAST_TAUGHT, _LEAST_KNOWN, _LEAST_FIT = 0.5, 0.7, 0.3
 _LEAST_AS_TOLD = 0.05
 _EVENLY = np.full(EVEN_SEGMENTS, 1 / EVEN_SEGMENTS, np.float32)
 
@@ -24,7 +24,7 @@ def recognise(
         if own.specialist and told in (None, name) and name != ruled_out
     }
     # A site's own type comes first: the shared recogniser has never heard of it.
-    if taught and taught[name := max(taught, key=taught.__getitem__)] >= _LEAST_KNOWN:
+    if taught and taught[name := max(taught, key=taught.__getitem__)] >= _LEAST_TAUGHT:
         return name, taught[name], []
     chances = _chances(shape, model.shared, ruled_out)
 

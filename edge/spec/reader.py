@@ -43,10 +43,9 @@ def read_chart(
         return text.casefold() in chosen or names.meaning(text, (), measures).measure is not None
 
     sheets = read_sheets(Path(path))
-    place = str(path)
-    with naming(place):
+    with naming(path):
         sheet_name, table = _choose(sheets, sheet, recognises)
-        place += f", sheet {sheet_name}" if sheet_name else ""
+    with naming(f"{path}, sheet {sheet_name}" if sheet_name else path):
         if table.fault:
             raise table.fault
         reader = LimitReader(table, unit, increments)

@@ -99,7 +99,7 @@ def lay_garment(
         truth_mm={name: float(truth[name]) for name in garment_type.measures},
         edge_height_mm=rng.uniform(*offer.edge_height_mm),
         crowded=crowded,
-    ).moved(_unflatten(rng, sloppiness))
+    ).moved(unflatten(rng, sloppiness))
 
 
 def largest(geometry: shapely.Geometry) -> shapely.Polygon:
@@ -128,7 +128,7 @@ def _uncover(
     return on_outline, crowded
 
 
-def _unflatten(rng: Generator, sloppiness: float) -> Callable[[Points], Points]:
+def unflatten(rng: Generator, sloppiness: float) -> Callable[[Points], Points]:
     """Cloth is never quite flat: it shears in long waves, ripples, and loses some to creases."""
     wavelengths = np.array([1400, 900, 600, 350, 160, 90, 55]) * rng.uniform(0.8, 1.25, 7)
     heights = np.array([2.0, 1.0, 0.5, 0.25, 0.12, 0.08, 0.05]) * rng.normal(0, 0.7, 7)
