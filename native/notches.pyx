@@ -15,8 +15,9 @@ cdef enum:
     FAR = 14
     SAMPLES_IN_STEP = 4
     ACROSS = 4 * SAMPLES_IN_STEP + 1
-    DEEPEST = 45 * SAMPLES_IN_STEP
+    DEEPEST = 110 * SAMPLES_IN_STEP
 
+cdef double STEERING = 0.08  # a long gap bends, and the walk must follow it
 cdef double WIDEST = 1.2  # the tangent of 50 degrees
 cdef float FAINTEST_SHARE = 0.3, FAINTEST_LEVELS = 12
 
@@ -75,12 +76,15 @@ cdef bint _follow(
     cdef double farthest = 2 * width * length / closing + 4 * step if closing > length / 4 else 1e9
     x, y = x + run * dx / length, y + run * dy / length
     dx, dy = dx * stride / length, dy * stride / length
-    cdef float ridge = _ridge(frame, x, y, dx, dy)
+    cdef int aside = 0
+    cdef float ridge = _ridge(frame, x, y, dx, dy, &aside)
     cdef float faintest = max(FAINTEST_SHARE * ridge, FAINTEST_LEVELS)
     for taken in range(DEEPEST):
-        ridge = (ridge + _ridge(frame, x + taken * dx, y + taken * dy, dx, dy)) / 2
+        ridge = (ridge + _ridge(frame, x + taken * dx, y + taken * dy, dx, dy, &aside)) / 2
         if ridge < faintest:
             break
+        if taken > 10 * SAMPLES_IN_STEP:
+            x, y = x + STEERING * aside * dy, y - STEERING * aside * dx
     if taken <= 1.5 * SAMPLES_IN_STEP or taken == DEEPEST - 1 or taken * stride > farthest:
         return False
     end[0], end[1] = x + (taken - 1) * dx, y + (taken - 1) * dy
@@ -95,9 +99,12 @@ cdef inline double _apart(
 
 
 cdef float _ridge(
-    Frame frame, float x, float y, float dx, float dy
+    Frame frame, float x, float y, float dx, float dy, int* aside
 ) noexcept nogil:
-    """How much the middle of a line across the gap differs from both its ends, in grey levels."""
+    """How much the middle of a line across the gap differs from both its ends, in grey levels.
+
+    Also writes by how many samples it is off the middle.
+    """
     cdef Samples line
     cdef int middle = ACROSS // 2, k, channel
     cdef float product, largest = 0
@@ -110,5 +117,6 @@ cdef float _ridge(
         for channel in range(3):
             colours = line.colours[channel]
             product += (colours[k] - colours[0]) * (colours[k] - colours[ACROSS - 1])
-        largest = max(largest, product)
+        if product > largest:
+            largest, aside[0] = product, middle - k
     return sqrtf(largest)

@@ -20,7 +20,7 @@ MISHAPS = {
 
 
 def run(data: Path) -> None:
-    rng, weaves = np.random.default_rng(2039), real_weaves(data)
+    rng, weaves = np.random.default_rng(2044), real_weaves(data)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     for index in range(COUNT):
         name, mishap = rng.choice(list(RANGES)), list(MISHAPS)[index % len(MISHAPS)]

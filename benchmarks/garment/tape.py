@@ -1,4 +1,4 @@
-"""Simulated garments: 100 of each type taped to 5 mm, and errors against the truth on 60 others."""
+"""Simulated garments: 100 of each type taped to 5 mm, and errors against the truth on 200 others."""
 
 import itertools
 from collections import defaultdict
@@ -27,7 +27,7 @@ from hemlight.training.garment.labeller import fit_published
 from hemlight.training.garment.real import real_weaves
 from hemlight.training.garment.tape import fit_to_tape
 
-TAPED, SCORED = 100, 60
+TAPED, SCORED = 100, 200
 RIVALS = {
     "least squares": LinearRegression(),
     "ridge": RidgeCV(np.geomspace(1e-3, 1e2, 12)),
@@ -50,7 +50,7 @@ class Sample:
 
 def run(data: Path) -> None:
     results: Results = defaultdict(list)
-    rng, weaves, rechecked = np.random.default_rng(2038), real_weaves(data), 0
+    rng, weaves, rechecked = np.random.default_rng(2043), real_weaves(data), 0
     for name, model in starter_model().types.items():
         samples = simulate(name, rng, weaves)
         taped = list(itertools.islice(filter(None, samples), TAPED))

@@ -1,5 +1,6 @@
 """Why a garment cannot be measured as it lies, in words that a worker can act on."""
 
+import cmath
 import math
 from enum import IntEnum
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _LEAST_CONTRAST = 14
 _LEAST_SEEN = 0.7
 _MOST_DOUBT = 0.7
 _PLAIN_FIT = 0.7
+_NARROWEST_GAP = math.radians(2)
 _SURE_IF_CLEAN, _SURE = 0.7, 0.98
 """Below these chances, a fault widens the intervals instead."""
 
@@ -78,6 +80,19 @@ def is_guesswork(layout: Layout) -> bool:
     return bool(max(layout.errors.tolist()) > _MOST_DOUBT * layout.root_area)
 
 
+def _in_slit(layout: Layout) -> int | None:
+    """A crotch between legs that lie so close that they may overlap, and hide where they part."""
+    for index, twin in enumerate(layout.type.twins):
+        if index == twin:
+            tip, before, after = (
+                complex(*layout.landmarks[at % len(layout.landmarks)].tolist())
+                for at in (index, index - 1, index + 1)
+            )
+            if abs(cmath.phase((before - tip) * (after - tip).conjugate())) < _NARROWEST_GAP:
+                return index
+    return None
+
+
 def laying_faults(layout: Layout, shape: Shape, chances: list[Chance], fit: float) -> list[str]:
     # A rumpled edge excuses a suspected fault only on what is plainly a garment of its type.
     sure = shape.by_rumple(_SURE_IF_CLEAN, _SURE) if fit > _PLAIN_FIT else _SURE_IF_CLEAN
@@ -86,9 +101,9 @@ def laying_faults(layout: Layout, shape: Shape, chances: list[Chance], fit: floa
         for fault, wording in _WORDING.items()
         if chances[fault].highest > sure
     ]
-    if not reasons and is_guesswork(layout):
-        part = layout.type.parts[layout.errors.argmax()]
-        reasons = [_WORDING[Fault.CROWDED].format(in_words(part))]
+    unclear = layout.errors.argmax() if is_guesswork(layout) else _in_slit(layout)
+    if not reasons and unclear is not None:
+        reasons = [_WORDING[Fault.CROWDED].format(in_words(layout.type.parts[unclear]))]
     return reasons or ([WHICH_WAY_UP] if layout.margin < 0 else [])
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,8 @@ import shapely
 import hemlight
 from hemlight.garment import faults
 from hemlight.garment.background import EmptyTable
+from hemlight.garment.model import starter_model
+from hemlight.garment.reading import read_garment
 from hemlight.garment.things import find_outlines
 from hemlight.garment.types import starter_types
 from hemlight.simulator.garments import mishaps, oddments
@@ -263,6 +267,27 @@ def test_the_mat_may_be_smaller_than_the_view(table):
     mat = shapely.affinity.rotate(table.garment().cloth.envelope.buffer(90).envelope, 2)
     photo = table.put(table.put(table.empty((60, 100, 140)), mat, table.mat), table.garment().cloth)
     assert_true_to(table.garment(), measure(table, photo))
+
+
+def test_a_long_narrow_gap_is_followed_to_its_end_though_it_bends(table):
+    legs = [(790, 200), (1130, 200), (1200, 480), (1200, 1350), (720, 1350), (720, 480)]
+    gap = [(968, 500), (956, 850), (942, 1360), (978, 1360), (964, 850), (971, 500)]
+    photo = table.put(table.empty(), shapely.Polygon(legs))
+    result = measure(table, table.put(photo, shapely.Polygon(gap), table.mat), "pants")
+    crotch = np.multiply(result.landmarks["crotch"], table.mm_per_px)
+    assert crotch == pytest.approx((970, 500), abs=25)
+
+
+def test_legs_that_lie_together_are_not_clear(table):
+    reading = read_garment(table.photo(table.garment("pants")), starter_model(), "pants")
+    landmarks = reading.layout.landmarks.copy()
+    landmarks[5] = landmarks[0] + (4, 0)
+    chances = faults.fault_chances(reading.shape, starter_model().shared.faults)
+    together = replace(reading.layout, landmarks=landmarks)
+    assert faults.laying_faults(reading.layout, reading.shape, chances, 1) == []
+    assert faults.laying_faults(together, reading.shape, chances, 1) == [
+        "left leg is not laid clear"
+    ]
 
 
 def test_a_gap_that_is_pinched_shut_is_still_followed(table):
