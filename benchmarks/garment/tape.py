@@ -1,4 +1,4 @@
-"""Simulated garments: 100 of each type taped to 5 mm, and errors against the truth on 200 others."""
+"""Simulated garments: 100 of each type taped to 5 mm, and 200 others scored against the truth."""
 
 import itertools
 from collections import defaultdict
