@@ -21,6 +21,7 @@ cdef enum:
 cdef double BEYOND = 0.0125  # how far the arms may run past a rounded tip
 cdef double SUNK = 0.03, COVERED = 0.1  # a vote this far inside a clean, or any, edge is covered
 cdef double HAIR = 0.0008, UNMARKED = 0.025, STRAIGHT = 0.05
+cdef double SHARPEST = 2  # a convex corner is seldom under 53 degrees
 cdef double SLIGHT_TURN = 0.22, NO_TURN = 0.08  # radians
 
 
@@ -141,6 +142,16 @@ cdef inline (double, double, double, double) _tangent(
     )
 
 
+cdef inline bint _is_beyond(
+    const double[:, ::1] outline, Py_ssize_t apex, Corner corner
+) noexcept nogil:
+    """Whether a corner lies past the outline's tip. Arms that draw apart meet behind it."""
+    cdef Py_ssize_t n = outline.shape[0], before = (apex + n - 6) % n, after = (apex + 6) % n
+    cdef double x = 2 * outline[apex, 0] - outline[before, 0] - outline[after, 0]
+    cdef double y = 2 * outline[apex, 1] - outline[before, 1] - outline[after, 1]
+    return x * (corner.x - outline[apex, 0]) + y * (corner.y - outline[apex, 1]) >= 0
+
+
 cdef Corner _weigh(
     const double[:, ::1] outline, Py_ssize_t at, Corner corner, double vote_x, double vote_y,
     double spread, Cloth cloth,
@@ -165,8 +176,11 @@ cdef Corner _weigh(
     cdef double lost = cloth.blunt  # to a pattern, or to blur in a notch
     if corner.turn < 0:
         lost = 0.4 * cloth.blunt + 0.003 * unit / (1 + 5 * cloth.rumple)
-    cdef double allowed = BEYOND * unit + lost * sharpness
-    allowed = min(overshoot, allowed)
+    else:
+        sharpness = min(sharpness, SHARPEST)
+    if not _is_beyond(outline, apex, corner):
+        lost = 0
+    cdef double allowed = min(overshoot, BEYOND * unit + lost * sharpness)
     x = outline[apex, 0] + (corner.x - outline[apex, 0]) * allowed / overshoot
     y = outline[apex, 1] + (corner.y - outline[apex, 1]) * allowed / overshoot
 

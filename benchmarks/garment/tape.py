@@ -50,7 +50,7 @@ class Sample:
 
 def run(data: Path) -> None:
     results: Results = defaultdict(list)
-    rng, weaves, rechecked = np.random.default_rng(2043), real_weaves(data), 0
+    rng, weaves, rechecked = np.random.default_rng(2045), real_weaves(data), 0
     for name, model in starter_model().types.items():
         samples = simulate(name, rng, weaves)
         taped = list(itertools.islice(filter(None, samples), TAPED))

@@ -90,6 +90,15 @@ def test_a_rounded_corner_is_found_where_its_edges_meet(square):
     assert errors.max() < 0.5
 
 
+def test_walls_that_draw_apart_do_not_fling_a_notchs_tip_out_of_it():
+    notch = [[190, 0], [186, 200], [214, 200], [210, 0]]
+    outline = resample(np.array([SQUARE[0], *notch, *SQUARE[1:]]), 500)[0]
+    votes = np.array([SQUARE[0], [200, 200], *SQUARE[1:]])
+    near = np.linalg.norm(outline[:, None] - votes, axis=2).argmin(axis=0)
+    landmarks = place_landmarks(outline, near, votes, np.full(5, 20.0), 400, 4, 0, 40)[0]
+    assert landmarks[1] == pytest.approx((200, 200), abs=20)
+
+
 def test_a_landmark_on_a_straight_edge_keeps_its_vote_and_gains_doubt(square):
     near = np.array([0, 50, 100, 200, 300])
     landmarks, errors, _ = place_landmarks(
