@@ -95,7 +95,8 @@ def survey_table(small: Thumbnail) -> Survey:
 
 def grain_of(small: Thumbnail, survey: Survey) -> float:
     """How far planks, weave or creases take the table from its colour, in grey levels."""
-    middles = small.picture[4::GROUND_SQUARE, 4::GROUND_SQUARE].astype(np.float32)
+    each = slice(GROUND_SQUARE // 2, None, GROUND_SQUARE)
+    middles = small.picture[each, each].astype(np.float32)
     apart = cv2.transform(cv2.absdiff(middles, survey.ground), np.array([[1, 1, 1, 0]]) / 3)
     border = np.sort(np.concatenate([apart[:2], apart[-2:], apart[:, :2], apart[:, -2:]], None))
     return 3.5 * float(border[int(0.7 * len(border))])

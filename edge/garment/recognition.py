@@ -11,7 +11,7 @@ from hemlight.garment.segments import EVEN_SEGMENTS
 
 _LEAST_TAUGHT, _LEAST_KNOWN, _LEAST_FIT = 0.5, 0.7, 0.3
 _LEAST_AS_TOLD = 0.05
-_EVENLY = np.full(EVEN_SEGMENTS, 1 / EVEN_SEGMENTS, np.float32)
+_EVENLY = np.full((1, EVEN_SEGMENTS), 1 / EVEN_SEGMENTS, np.float32)
 
 
 def recognise(
@@ -44,8 +44,7 @@ def recognise(
 
 def _chances(shape: Shape, network: Shared, ruled_out: str | None = None) -> dict[str, float]:
     features = (shape.features + shape.mirrored.features) / 2 if shape.mirrored else shape.features
-    pooled = _EVENLY @ features
-    scores = (pooled @ network.recogniser.weights + network.recogniser.bias).tolist()
+    scores = network.recogniser(_EVENLY @ features)[0].tolist()
     if ruled_out in network.type_names:
         scores[network.type_names.index(ruled_out)] -= 100
     top = max(scores)

@@ -48,7 +48,7 @@ class Measurement:
     parts: dict[str, Points] = field(default_factory=dict, repr=False, compare=False)
     lines: dict[str, list[Points]] = field(default_factory=dict, repr=False, compare=False)
     slack_mm: float = field(default=0.0, repr=False)
-    """The part of every interval's half-width that is suspicion of a fold or a tuck."""
+    """The part of every interval's half-width that is for a possible fold or a doubtful edge."""
 
     def as_json(self) -> dict[str, Any]:
         """The fields that `hemlight measure --json` prints."""

@@ -1,6 +1,5 @@
 """A garment data set: a folder of photos, a type, their landmarks and their tape values."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from hemlight.files import check_format, read_file, write_file
 from hemlight.garment.types import GarmentType
 from hemlight.photos import MAX_MEGABYTES as MAX_PHOTO_MEGABYTES
 from hemlight.spec.sheets import as_text
+from hemlight.station.names import digest as digest_of
 from hemlight.training.garment.photo_names import PhotoNames
 from hemlight.training.garment.tape_sheet import find_tape_sheet, read_tape_sheet
 
@@ -55,7 +55,7 @@ def read_data_set(folder: Path, known: Mapping[str, GarmentType]) -> DataSet:
 
 
 def digest(photo: Path) -> str:
-    return hashlib.sha256(read_file(photo, MAX_PHOTO_MEGABYTES)).hexdigest()[:12]
+    return digest_of(read_file(photo, MAX_PHOTO_MEGABYTES))
 
 
 def read_type(path: Path, known: Mapping[str, GarmentType]) -> GarmentType:

@@ -14,7 +14,6 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
 from hemlight.arrays import Floats, Image, Points
-from hemlight.garment import faults
 from hemlight.garment.landmarks import Layout, describe, locate
 from hemlight.garment.model import GarmentModel
 from hemlight.garment.recognition import recognise
@@ -23,6 +22,7 @@ from hemlight.garment.types import twin
 from hemlight.native.taping import chords, length_of
 from hemlight.photos import read_photo
 from hemlight.training.garment.examples import NO_FAULTS, Example, evenly
+from hemlight.training.garment.suspects import fault_of
 
 BACKGROUNDS = 14
 _LEAST_FIT = 0.3
@@ -72,7 +72,7 @@ def photo_examples(photos: Sequence[Photo], teacher: GarmentModel) -> Iterator[E
     seams = read_marks(SEAMS)
     for photo in photos:
         outline = next(iter(find_outlines(read_photo(photo.path))), None)
-        if not outline or faults.too_like_mat(outline) or outline.off_table:
+        if outline is None or fault_of(outline):
             continue
         if example := _example(photo, outline.points, teacher, seams.get(photo.name, {})):
             yield replace(example, group=photo.background)
